@@ -1,0 +1,24 @@
+add_library(gridscope_options INTERFACE)
+target_include_directories(gridscope_options INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_options(gridscope_options INTERFACE
+  -Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers $<$<BOOL:${GRIDSCOPE_WERROR}>:-Werror>)
+target_link_libraries(gridscope_options INTERFACE fmt::fmt Threads::Threads)
+
+# The library gridscope_NAME, from the .cpp files of the current folder.
+function(gridscope_layer name)
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  if(NOT sources)
+    set(sources ${PROJECT_SOURCE_DIR}/app/core/error.h)
+  endif()
+  add_library(gridscope_${name} STATIC ${sources})
+  set_target_properties(gridscope_${name} PROPERTIES LINKER_LANGUAGE CXX)
+  target_link_libraries(gridscope_${name} PUBLIC gridscope_options ${ARGN})
+endfunction()
+
+# A layer uses only those before it.
+foreach(layer core ptx compiler sim gpu explain scene figure render ui export window cli)
+  add_subdirectory(${layer})
+endforeach()
+
+add_executable(gridscope main.cpp)
+target_link_libraries(gridscope PRIVATE gridscope_cli)

@@ -1,0 +1,1 @@
+gridscope_layer(cli gridscope_window CLI11::CLI11)

@@ -1,0 +1,1 @@
+gridscope_layer(compiler gridscope_ptx)

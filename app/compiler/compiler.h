@@ -1,0 +1,55 @@
+#pragma once
+
+#include "compiler/kernel.h"
+#include "core/device.h"
+#include "core/error.h"
+
+namespace gridscope::compiler {
+
+struct Source {
+    std::string path; ///< For messages and for its #includes; the file need not exist.
+    std::string text;
+    std::vector<std::string> defines; ///< "TILE=16"
+    std::vector<std::string> include_folders;
+
+    bool operator==(const Source&) const = default;
+};
+
+struct Diagnostic {
+    std::string file;
+    int line = 0;
+    bool is_error = true;
+    std::string message;
+};
+
+class CompileError : public Error {
+public:
+    CompileError(const std::string& log, std::vector<Diagnostic> found)
+        : Error(log), diagnostics(std::move(found)) {}
+
+    std::vector<Diagnostic> diagnostics;
+};
+
+/// Everything that the compiler said about a source: enough to run it where there is no compiler.
+struct Output {
+    std::string optimised_ptx;
+    std::string debug_ptx;
+    std::map<std::string, KernelResources> resources; ///< By entry symbol.
+};
+
+struct Program {
+    Output output;
+    std::vector<Kernel> kernels; ///< In source order.
+};
+
+/// Never runs host code. An unchanged gallery source comes from its stored PTX. `entry` matters
+/// only to instantiate a template ("reduce<256>"). Throws CompileError, or an Error that says
+/// what to install.
+Program compile(const Source& source, Capability target, std::string_view entry = {});
+/// The program behind an Output that was kept, as a recording keeps one.
+Program load(const Source& source, Output output);
+
+/// "NVRTC 13.0"; nothing in a build without the CUDA Toolkit.
+std::optional<std::string> description();
+
+} // namespace gridscope::compiler

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "core/launch.h"
+#include "ptx/module.h"
+
+namespace gridscope::compiler {
+
+/// A pointer inside a struct that is passed by value.
+struct MemberPointer {
+    std::string name; ///< "elements"
+    std::size_t offset = 0;
+    ValueType element;
+};
+
+struct Parameter {
+    std::string name;
+    std::string declaration; ///< "const float* a"
+    bool is_pointer = false;
+    bool points_to_const = false;
+    ValueType type;                       ///< Of the value, or of the elements pointed to.
+    std::vector<std::uint64_t> row_shape; ///< {8} for `float c[][8]`.
+    std::vector<MemberPointer> member_pointers;
+};
+
+/// A __shared__, __device__ or __constant__ variable.
+struct NamedArray {
+    std::string name;
+    ptx::StateSpace space = ptx::StateSpace::shared;
+    ValueType element;
+    Dim3 shape; ///< x is 0 for `extern __shared__`.
+};
+
+/// One __global__ function, compiled twice.
+struct Kernel {
+    std::string name;   ///< "reduce<256>"
+    std::string symbol; ///< Its entry in both modules.
+    int line = 0;
+    std::vector<Parameter> parameters;
+    std::map<std::string, NamedArray> arrays; ///< By PTX name.
+    KernelResources resources;
+    std::shared_ptr<const ptx::Module> optimised; ///< What runs, is timed and is counted.
+    std::shared_ptr<const ptx::Module> debug;     ///< -G: the source as written.
+    std::shared_ptr<const std::string> source;
+};
+
+} // namespace gridscope::compiler

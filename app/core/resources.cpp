@@ -1,0 +1,37 @@
+#include "core/resources.h"
+
+#include "core/error.h"
+
+#include <algorithm>
+#include <string>
+
+namespace gridscope {
+
+// embed.cmake writes these.
+std::vector<Resource> embedded_data();
+std::vector<Resource> embedded_fonts();
+std::vector<Resource> embedded_kernels();
+std::vector<Resource> embedded_shaders();
+
+std::vector<Resource> resources_under(std::string_view prefix) {
+    std::vector<Resource> found;
+    for (const auto group : {embedded_data, embedded_fonts, embedded_kernels, embedded_shaders}) {
+        for (const Resource& file : group()) {
+            if (file.path.starts_with(prefix)) {
+                found.push_back(file);
+            }
+        }
+    }
+    std::ranges::sort(found, {}, &Resource::path);
+    return found;
+}
+
+std::string_view resource(std::string_view path) {
+    const std::vector<Resource> found = resources_under(path);
+    if (found.empty() || found.front().path != path) {
+        throw Error(std::string(path) + " is not built into this program");
+    }
+    return found.front().bytes;
+}
+
+} // namespace gridscope

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace gridscope {
+
+using Bytes = std::vector<std::byte>;
+
+enum class Scalar : std::uint8_t { boolean, i8, u8, i16, u16, i32, u32, i64, u64, f16, f32, f64 };
+
+std::size_t size_of(Scalar scalar);
+bool is_floating(Scalar scalar);
+double read_number(Scalar scalar, const std::byte* from);
+/// Both convert as a C cast does.
+void write_integer(Scalar scalar, std::int64_t value, std::byte* to);
+void write_real(Scalar scalar, double value, std::byte* to);
+
+struct Field {
+    std::string name; ///< "x", "origin.y", "taps[2]"; empty for a plain number.
+    std::size_t offset = 0;
+    Scalar scalar = Scalar::f32;
+
+    bool operator==(const Field&) const = default;
+};
+
+/// A number, a vector type or a struct, flattened to the numbers in it.
+struct ValueType {
+    std::string name; ///< As C++ spells it.
+    std::size_t size = 0;
+    std::vector<Field> fields;
+
+    bool operator==(const ValueType&) const = default;
+    static ValueType of(Scalar scalar);
+};
+
+/// "461", "1.5", "(1.0, 2.0)". Fields that lie past the end of `bytes` are left out.
+std::string value_text(const ValueType& type, std::span<const std::byte> bytes);
+
+} // namespace gridscope

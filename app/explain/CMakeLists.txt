@@ -1,0 +1,1 @@
+gridscope_layer(explain gridscope_sim)

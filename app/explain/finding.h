@@ -1,0 +1,36 @@
+#pragma once
+
+#include "core/view_state.h"
+
+#include <vector>
+
+namespace gridscope::explain {
+
+enum class Severity : std::uint8_t { error, warning, note };
+
+/// A change to the launch that mends a finding, as the expressions that a scene holds.
+struct LaunchFix {
+    std::string label;              ///< For its button: "Use 4 blocks".
+    std::vector<std::string> grid;  ///< x, y and z; empty leaves it as it is.
+    std::vector<std::string> block; ///< Likewise.
+    std::string shared;             ///< Likewise.
+};
+
+struct Finding {
+    std::string kind; ///< As the report spells it: "out-of-bounds".
+    Severity severity = Severity::note;
+    std::string buffer;
+    std::optional<std::uint64_t> count;
+    int line = 0;
+    int other_line = 0; ///< The second access of a race, or the second barrier.
+    std::string message;
+    std::string cause;          ///< The likely mistake, where the trace shows one.
+    std::string seemed_to_work; ///< Why it may have gone unnoticed.
+    std::string fix;
+    std::optional<LaunchFix> launch_fix;
+    std::vector<Selection> involved; ///< The threads and elements that a click selects.
+};
+
+std::string_view severity_id(Severity severity);
+
+} // namespace gridscope::explain

@@ -1,0 +1,1 @@
+gridscope_layer(export gridscope_render PNG::PNG PkgConfig::egl)

@@ -1,0 +1,1 @@
+gridscope_layer(figure gridscope_scene Freetype::Freetype)

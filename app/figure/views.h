@@ -1,0 +1,39 @@
+#pragma once
+
+#include "figure/figure.h"
+#include "scene/result.h"
+
+namespace gridscope::figure {
+
+/// What a view is drawn from.
+struct Context {
+    const scene::Snapshot& snapshot; ///< Its result is not null.
+    const ViewState& view;
+    Selection hover;
+    const scene::Snapshot* pinned = nullptr; ///< The other side of a comparison.
+    bool interactive = false;                ///< Draw chips and hints for a pointer.
+    /// Replaces the headline that is built from the run; an empty one leaves it out.
+    std::optional<std::string> headline;
+
+    const scene::Result& result() const { return *snapshot.result; }
+    const scene::LaunchResult& shown() const { return result().shown(view); }
+};
+
+// Each draws its headline, picture and legend inside `area`, with no background. A painter's
+// scale, not the view, makes type larger, so every view must hold up from about 480 × 200.
+
+/// Threads beside data; the oversized block of a rejected launch; 3D as slices or in orbit.
+void draw_mapping(Figure& figure, Rect area, const Context& context);
+/// The selected block at ViewState::step.
+void draw_stepping(Figure& figure, Rect area, const Context& context);
+void draw_memory(Figure& figure, Rect area, const Context& context);
+/// The selected thread's index arithmetic.
+void draw_arithmetic(Figure& figure, Rect area, const Context& context);
+void draw_timeline(Figure& figure, Rect area, const Context& context);
+/// The page of ViewState::schedule_page: timeline with resident warps, chip, or ten runs.
+void draw_schedule(Figure& figure, Rect area, const Context& context);
+/// The page of ViewState::occupancy_page.
+void draw_occupancy(Figure& figure, Rect area, const Context& context);
+void draw_compare(Figure& figure, Rect area, const Context& context);
+
+} // namespace gridscope::figure

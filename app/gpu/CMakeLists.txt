@@ -1,0 +1,1 @@
+gridscope_layer(gpu gridscope_compiler)

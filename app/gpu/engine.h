@@ -1,0 +1,53 @@
+#pragma once
+
+#include "compiler/kernel.h"
+#include "core/device.h"
+#include "core/error.h"
+#include "core/job.h"
+#include "core/trace.h"
+
+namespace gridscope::gpu {
+
+struct Availability {
+    std::vector<Device> devices; ///< With the ids "cuda:0", "cuda:1".
+    std::string why_none;        ///< No toolkit in this build, no driver, too old a driver or GPU.
+};
+
+/// After a sticky CUDA error there are no devices, and `why_none` says so.
+Availability find_devices();
+
+/// The GPU could not do it: out of memory, a sticky error. The simulator still can.
+class Failure : public Error {
+public:
+    using Error::Error;
+};
+
+struct Task {
+    const compiler::Kernel& kernel;
+    const Launch& launch;
+    double budget = 1; ///< Multiplies the time allowed before a timeout.
+};
+
+/// Keeps loaded modules and uploaded inputs between launches. One thread uses it at a time.
+class Engine {
+public:
+    explicit Engine(const Device& device);
+    Engine(const Engine&) = delete;
+    Engine& operator=(const Engine&) = delete;
+    ~Engine();
+
+    /// Runs the mapping build of a launch within the device's limits. The trace has all but what
+    /// the simulator supplies: lines, printed, races, barriers, uninitialised reads. Its schedule
+    /// is the mapping build's own.
+    Trace map(const Task& task, Job& job);
+
+    /// Runs the timing builds of launches that `map` found free of faults, on their streams, on
+    /// fresh inputs and on one clock. Buffers of one name are one allocation.
+    std::vector<Schedule> time(std::span<const Task> tasks, Job& job);
+
+private:
+    struct State;
+    std::unique_ptr<State> state_;
+};
+
+} // namespace gridscope::gpu

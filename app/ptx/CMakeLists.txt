@@ -1,0 +1,1 @@
+gridscope_layer(ptx gridscope_core)

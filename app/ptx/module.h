@@ -1,0 +1,110 @@
+#pragma once
+
+#include "core/value.h"
+
+#include <map>
+#include <optional>
+
+namespace gridscope::ptx {
+
+struct Operand {
+    enum class Kind : std::uint8_t {
+        name,    ///< A register, special register (%tid.x), variable, function, label or `_`.
+        integer, ///< In `bits`.
+        f32,     ///< In `bits`, as written (0f3F800000).
+        f64,     ///< In `bits`.
+        address, ///< [name+offset]; `name` is empty for [offset].
+        vector,  ///< {a, b}, in `items`.
+        pair,    ///< a|b, in `items`.
+        list,    ///< (a, b) of a call, in `items`.
+    };
+    Kind kind = Kind::name;
+    std::string name;
+    std::uint64_t bits = 0;
+    std::int64_t offset = 0; ///< Of an address, or of `name+offset`.
+    bool negated = false;    ///< !%p
+    std::vector<Operand> items;
+};
+
+/// Also holds a label, which has `label` and nothing else.
+struct Instruction {
+    std::string label;
+    std::optional<Operand> guard;
+    std::string opcode;                 ///< "ld"
+    std::vector<std::string> modifiers; ///< "global", "v4", "f32"
+    std::vector<Operand> operands;
+    /// In the user's own file, through `inlined_at` where the code came from a header; else 0.
+    int line = 0;
+    int column = 0;
+
+    bool is_label() const { return !label.empty(); }
+    bool has(std::string_view modifier) const;
+};
+
+enum class StateSpace : std::uint8_t { reg, param, local, shared, global, constant };
+
+/// Eight bytes of an initialiser that hold the address of a variable or a function.
+struct AddressInitialiser {
+    std::size_t offset = 0;
+    std::string target;
+    std::int64_t addend = 0;
+    bool generic = false;
+};
+
+struct Variable {
+    StateSpace space = StateSpace::reg;
+    std::string name;
+    std::string type; ///< "b8", "f32", "pred"
+    std::uint32_t alignment = 0;
+    std::uint64_t bytes = 0;          ///< 0 for `extern __shared__`.
+    std::uint32_t register_count = 0; ///< `%r<15>` has the name "%r" and the count 15.
+    bool is_array = false;
+    bool is_extern = false;
+    Bytes initialiser; ///< Shorter than `bytes` where the rest is zero.
+    std::vector<AddressInitialiser> addresses;
+};
+
+/// The parser flattens nested scopes, renaming what they declare so that each name is unique.
+struct Function {
+    std::string name;
+    bool is_entry = false;
+    bool is_defined = false;
+    std::vector<Variable> returns;
+    std::vector<Variable> parameters;
+    /// "maxntid" → {256, 1, 1}, "maxnreg" → {32}.
+    std::map<std::string, std::vector<std::uint32_t>> directives;
+    std::vector<Variable> variables;
+    /// For `brx.idx`: the labels of each `.branchtargets`.
+    std::map<std::string, std::vector<std::string>> branch_targets;
+    /// For indirect calls: the text of each `.callprototype`.
+    std::map<std::string, std::string> call_prototypes;
+    std::vector<Instruction> body;
+};
+
+/// A `.b8`, `.b16`, `.b32` or `.b64` of a debug section: a number, or a label plus that number.
+struct SectionItem {
+    std::uint8_t bytes = 1;
+    std::uint64_t value = 0;
+    std::string label; ///< The section defines this label here when `bytes` is 0.
+};
+
+struct Module {
+    std::string version; ///< "9.0"
+    std::string target;  ///< "sm_75"
+    std::vector<Variable> variables;
+    std::vector<Function> functions;
+    std::map<int, std::string> files;
+    std::map<std::string, std::vector<SectionItem>> sections; ///< ".debug_info"
+
+    /// The definition where there is one, else the declaration, else null.
+    const Function* find(std::string_view name) const;
+};
+
+/// Lines refer to the `.file` whose name ends in `user_file`, or to file 1 when that is empty.
+/// Throws an Error that names the PTX line.
+Module parse(std::string_view text, std::string_view user_file = {});
+/// PTX that ptxas accepts, without debug sections.
+std::string print(const Module& module);
+std::string print(const Instruction& instruction);
+
+} // namespace gridscope::ptx

@@ -1,0 +1,1 @@
+gridscope_layer(render gridscope_figure glad)

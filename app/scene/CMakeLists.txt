@@ -1,0 +1,1 @@
+gridscope_layer(scene gridscope_explain gridscope_gpu tomlplusplus::tomlplusplus PNG::PNG ZLIB::ZLIB)

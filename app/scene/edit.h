@@ -1,0 +1,25 @@
+#pragma once
+
+#include "explain/finding.h"
+#include "scene/scene.h"
+
+namespace gridscope::scene {
+
+// Changes that keep a scene consistent. `launch` indexes Scene::launches.
+
+/// Applies the scene's lock, and rewrites the grid if it keeps the data covered.
+void set_block(Scene& scene, std::size_t launch, const SizeText& block);
+/// Stops keeping the data covered.
+void set_grid(Scene& scene, std::size_t launch, const SizeText& grid);
+void keep_covered(Scene& scene, std::size_t launch, bool keep);
+void set_setting(Scene& scene, std::string_view name, std::string value);
+void apply_fix(Scene& scene, std::size_t launch, const explain::LaunchFix& fix);
+/// Sets the launch from pasted host code: a `kernel<<<…>>>` line with its dim3s and #defines.
+/// Throws an Error that says what it could not follow.
+void paste_launch(Scene& scene, std::size_t launch, std::string_view code);
+/// Replaces the source and keeps the launch. A gallery scene becomes the user's own.
+void set_source(Scene& scene, std::string text);
+
+SizeText size_expressions(Dim3 size);
+
+} // namespace gridscope::scene

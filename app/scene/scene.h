@@ -1,0 +1,87 @@
+#pragma once
+
+#include "compiler/compiler.h"
+#include "core/view_state.h"
+
+#include <array>
+
+namespace gridscope::scene {
+
+struct Recording;
+
+/// A number that expressions can use, and that goes to the kernel parameter of its name.
+struct Setting {
+    std::string name;
+    std::string value;
+    std::int64_t slider_min = 1;
+    std::int64_t slider_max = 4096;
+    bool guessed = false;
+
+    bool operator==(const Setting&) const = default;
+};
+
+struct BufferPlan {
+    std::string name;
+    std::string shape;          ///< "n", "height, width"
+    std::string fill = "zeros"; ///< Also "ones", "iota", "random" or "@FILE.npy".
+    bool guessed = false;
+    /// Given contents, from a .npy file or a captured program. `fill` then does not apply.
+    std::shared_ptr<const Bytes> contents;
+
+    bool operator==(const BufferPlan&) const = default;
+};
+
+using SizeText = std::array<std::string, 3>;
+
+struct LaunchPlan {
+    std::string entry; ///< Empty: the file's first kernel.
+    SizeText grid;     ///< Empty: guessed.
+    SizeText block;
+    std::string shared = "0";
+    bool shared_opt_in = false;
+    int stream = 0;
+    /// How many threads each axis needs ("width"); an empty axis keeps its `grid`.
+    SizeText extent;
+    /// Each axis of the grid that has an extent follows the block size.
+    bool keep_covered = false;
+    bool guessed = false;
+    /// Parameter → buffer ("b", or "b + 512" in bytes) or expression, where the names differ.
+    std::map<std::string, std::string> arguments;
+
+    bool operator==(const LaunchPlan&) const = default;
+};
+
+/// A rule that a gallery kernel puts on the block size.
+struct BlockLock {
+    SizeText block; ///< What each axis must be ("16", "blockDim.x"); an empty axis is free.
+    std::string why;
+
+    bool operator==(const BlockLock&) const = default;
+};
+
+/// Everything needed to see a picture again.
+struct Scene {
+    std::string gallery_id; ///< Empty for the user's own source.
+    std::string title;
+    std::string about; ///< What to look for, in a sentence.
+    compiler::Source source;
+    /// Macros that follow the launch: "TILE" → "blockDim.x".
+    std::map<std::string, std::string> launch_defines;
+    std::optional<BlockLock> lock;
+    std::vector<Setting> settings;
+    std::vector<BufferPlan> buffers;
+    std::vector<LaunchPlan> launches;
+    std::string device = "auto";
+    std::uint64_t seed = 1; ///< Also makes a GPU run again when it changes.
+    double budget = 1;
+    ViewState view;
+    /// Shown instead of a new run for as long as nothing but the view has changed.
+    std::shared_ptr<const Recording> recording;
+
+    bool operator==(const Scene&) const = default;
+};
+
+/// Whether the two differ in nothing but their view.
+bool same_run(const Scene& a, const Scene& b);
+
+} // namespace gridscope::scene

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "scene/result.h"
+
+#include <filesystem>
+
+namespace gridscope::scene {
+
+/// The gallery's scenes, in teaching order.
+const std::vector<Scene>& gallery();
+
+/// Opens a gallery name, a .cu file, a scene, a recording (also a shipped one by its name) or an
+/// exported PNG. Throws an Error that names the cause.
+Scene open(const std::string& input);
+/// A scene with nothing but a source: running it guesses the rest.
+Scene scene_of_source(std::string path, std::string_view text);
+
+std::string to_toml(const Scene& scene);
+/// `origin` names the text in errors, which give its line.
+Scene from_toml(std::string_view text, const std::string& origin);
+/// The keyword of the iTXt chunk in which a PNG carries `to_toml` of its scene.
+inline constexpr const char* png_keyword = "gridscope-scene";
+
+void save_recording(const Result& result, const std::filesystem::path& path);
+/// The names of the recordings of real GPUs that come with the program.
+std::vector<std::string> shipped_recordings();
+
+} // namespace gridscope::scene

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "scene/result.h"
+
+namespace gridscope::scene {
+
+/// Runs scenes, and keeps what the next one can use again: programs, inputs, the last result.
+/// One thread uses it at a time. Its calls throw an Error (often a CompileError) or Cancelled.
+class Workbench {
+public:
+    Workbench();
+    Workbench(const Workbench&) = delete;
+    Workbench& operator=(const Workbench&) = delete;
+    ~Workbench();
+
+    std::shared_ptr<const Result> run(const Scene& scene, Job& job);
+    /// `run`, and then the replays and further runs that the scene's view needs.
+    Snapshot show(const Scene& scene, Job& job);
+
+private:
+    struct State;
+    std::unique_ptr<State> state_;
+};
+
+/// The GPUs of this computer, then the simulated ones.
+std::vector<Device> all_devices();
+
+} // namespace gridscope::scene

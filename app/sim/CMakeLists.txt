@@ -1,0 +1,1 @@
+gridscope_layer(sim gridscope_compiler)

@@ -1,0 +1,1 @@
+gridscope_layer(ui gridscope_render imgui)

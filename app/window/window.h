@@ -1,0 +1,17 @@
+#pragma once
+
+#include "figure/shapes.h"
+#include "scene/scene.h"
+
+namespace gridscope::window {
+
+struct Options {
+    std::optional<scene::Scene> scene; ///< Nothing: the user named no input and no option.
+    std::optional<figure::Size> size;
+};
+
+/// Opens the window and returns when it closes. With no display it throws an Error that says so
+/// and names the `export` command.
+void run(const Options& options);
+
+} // namespace gridscope::window

@@ -1,0 +1,37 @@
+find_package(doctest REQUIRED)
+
+file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
+add_library(test_support STATIC ${support})
+set_source_files_properties(support/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(test_support PUBLIC doctest::doctest gridscope_scene)
+
+# The program test-LAYER, from LAYER/*.cpp. It runs in the project's root. Cases in the suites
+# "gpu" and "compiler" are tests of their own, which report as skipped where those are missing.
+function(layer_tests layer)
+  file(GLOB sources CONFIGURE_DEPENDS ${layer}/*.cpp)
+  if(NOT sources)
+    return()
+  endif()
+  add_executable(test-${layer} ${sources})
+  target_link_libraries(test-${layer} PRIVATE gridscope_${layer} test_support ${ARGN})
+  target_compile_options(test-${layer} PRIVATE -O0)
+  set_target_properties(test-${layer} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  add_test(NAME ${layer} COMMAND test-${layer} --test-suite-exclude=gpu,compiler)
+  set(names ${layer})
+  foreach(need gpu compiler)
+    foreach(source IN LISTS sources)
+      file(STRINGS ${source} marks REGEX "TEST_SUITE\\(\"${need}\"\\)|test_suite\\(\"${need}\"\\)")
+      if(marks AND NOT TEST ${layer}-needs-${need})
+        add_test(NAME ${layer}-needs-${need} COMMAND test-${layer} --test-suite=${need})
+        list(APPEND names ${layer}-needs-${need})
+      endif()
+    endforeach()
+  endforeach()
+  set_tests_properties(${names} PROPERTIES
+    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} SKIP_RETURN_CODE 77 ENVIRONMENT GRIDSCOPE=$<TARGET_FILE:gridscope>)
+endfunction()
+
+foreach(layer core ptx compiler sim gpu explain scene figure render ui export window cli)
+  layer_tests(${layer})
+endforeach()
