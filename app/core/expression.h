@@ -33,6 +33,10 @@ struct Evaluation {
 /// dots (`blockDim.x`). Throws an Error that quotes the text.
 Evaluation evaluate(std::string_view text, const Variables& variables);
 
+/// Where the bracket at `opening` closes; npos if it does not.
+std::size_t closing_bracket(std::string_view text, std::size_t opening);
+/// Splits at the commas that are outside all brackets, and trims each part.
+std::vector<std::string> split_arguments(std::string_view text);
 /// The one to three expressions of "256", "16,8", "16x8" or "dim3(16, 8)".
 /// Throws an Error that explains the comma operator for "(16, 8)".
 std::vector<std::string> split_sizes(std::string_view text);

@@ -44,6 +44,10 @@ struct Occupancy {
     std::uint64_t waves(std::uint64_t blocks) const;
 };
 
+/// A block with more than the default shared memory is taken to have opted in.
 Occupancy occupancy_of(const Device& device, const BlockNeeds& needs);
+/// The registers that count against a block's limit, rounded up as the hardware rounds them.
+std::uint64_t registers_claimed(const Device& device, std::uint64_t threads,
+                                std::uint32_t per_thread);
 
 } // namespace gridscope

@@ -18,6 +18,8 @@ double read_number(Scalar scalar, const std::byte* from);
 /// Both convert as a C cast does.
 void write_integer(Scalar scalar, std::int64_t value, std::byte* to);
 void write_real(Scalar scalar, double value, std::byte* to);
+/// Toward zero; saturates, and gives 0 for NaN.
+std::int64_t truncated(double value);
 
 struct Field {
     std::string name; ///< "x", "origin.y", "taps[2]"; empty for a plain number.
