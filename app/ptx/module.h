@@ -13,7 +13,7 @@ struct Operand {
         integer, ///< In `bits`.
         f32,     ///< In `bits`, as written (0f3F800000).
         f64,     ///< In `bits`.
-        address, ///< [name+offset]; `name` is empty for [offset].
+        address, ///< [name+offset]; `name` is empty for [offset]. A texture's has `items` too.
         vector,  ///< {a, b}, in `items`.
         pair,    ///< a|b, in `items`.
         list,    ///< (a, b) of a call, in `items`.
@@ -36,6 +36,7 @@ struct Instruction {
     /// In the user's own file, through `inlined_at` where the code came from a header; else 0.
     int line = 0;
     int column = 0;
+    std::string pragma; ///< Of a `.pragma` just before it: "nounroll".
 
     bool is_label() const { return !label.empty(); }
     bool has(std::string_view modifier) const;
@@ -58,6 +59,7 @@ struct Variable {
     std::uint32_t alignment = 0;
     std::uint64_t bytes = 0;          ///< 0 for `extern __shared__`.
     std::uint32_t register_count = 0; ///< `%r<15>` has the name "%r" and the count 15.
+    std::uint32_t lanes = 1;          ///< 2 for `.v2`.
     bool is_array = false;
     bool is_extern = false;
     Bytes initialiser; ///< Shorter than `bytes` where the rest is zero.
@@ -92,7 +94,7 @@ struct Module {
     std::string version; ///< "9.0"
     std::string target;  ///< "sm_75"
     std::vector<Variable> variables;
-    std::vector<Function> functions;
+    std::vector<Function> functions; ///< A definition replaces its declaration.
     std::map<int, std::string> files;
     std::map<std::string, std::vector<SectionItem>> sections; ///< ".debug_info"
 
@@ -100,11 +102,15 @@ struct Module {
     const Function* find(std::string_view name) const;
 };
 
+/// The size of "f32", "b8" or "f16x2"; 0 for what is no type in memory, such as "pred" or "rn".
+std::uint32_t type_bytes(std::string_view type);
+
 /// Lines refer to the `.file` whose name ends in `user_file`, or to file 1 when that is empty.
 /// Throws an Error that names the PTX line.
 Module parse(std::string_view text, std::string_view user_file = {});
 /// PTX that ptxas accepts, without debug sections.
 std::string print(const Module& module);
 std::string print(const Instruction& instruction);
+std::string print(const Operand& operand);
 
 } // namespace gridscope::ptx

@@ -1,0 +1,278 @@
+#include "ptx/parse_body.h"
+
+#include "ptx/parse_variable.h"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <utility>
+
+namespace gridscope::ptx {
+namespace {
+
+constexpr int max_nesting = 200;
+
+Operand parse_operand(Tokens& tokens, int depth = 0);
+
+std::vector<Operand> parse_items(Tokens& tokens, std::string_view close, int depth) {
+    std::vector<Operand> items;
+    if (!tokens.accept(close)) {
+        do {
+            items.push_back(parse_operand(tokens, depth));
+        } while (tokens.accept(","));
+        tokens.expect(close);
+    }
+    return items;
+}
+
+Operand parse_single(Tokens& tokens, int depth) {
+    if (tokens.at_number()) {
+        return tokens.number();
+    }
+    if (depth < 2 && tokens.accept("{")) {
+        return {.kind = Operand::Kind::vector, .items = parse_items(tokens, "}", depth + 1)};
+    }
+    if (depth == 0 && tokens.accept("(")) {
+        return {.kind = Operand::Kind::list, .items = parse_items(tokens, ")", depth + 1)};
+    }
+    Operand operand;
+    if (depth == 0 && tokens.accept("[")) {
+        operand.kind = Operand::Kind::address;
+        if (tokens.at_number()) {
+            operand.offset = static_cast<std::int64_t>(tokens.integer());
+        } else {
+            operand.name = tokens.name();
+            operand.offset = tokens.offset();
+        }
+        while (tokens.accept(",")) {
+            operand.items.push_back(parse_operand(tokens, depth + 1));
+        }
+        tokens.expect("]");
+        return operand;
+    }
+    operand.negated = tokens.accept("!");
+    operand.name = tokens.name();
+    operand.offset = tokens.offset();
+    return operand;
+}
+
+Operand parse_operand(Tokens& tokens, int depth) {
+    Operand first = parse_single(tokens, depth);
+    if (!tokens.accept("|")) {
+        return first;
+    }
+    return {.kind = Operand::Kind::pair, .items = {std::move(first), {.name = tokens.name()}}};
+}
+
+/// The new names of what one pair of braces declares.
+class Scope {
+public:
+    explicit Scope(int number) : number_(number) {}
+
+    std::string declare(const std::string& name, std::uint32_t register_count = 0) {
+        // The compiler's labels are unique already, and debug sections refer to them.
+        if (number_ == 0 || name.starts_with("$L__")) {
+            return name;
+        }
+        std::string unique = fmt::format("{}${}_", name, number_);
+        if (register_count == 0) {
+            names_[name] = unique;
+        }
+        for (std::uint32_t i = 0; i < register_count; ++i) {
+            names_[name + std::to_string(i)] = unique + std::to_string(i);
+        }
+        return unique;
+    }
+
+    void rename(std::string& name) const {
+        const std::size_t length = std::min(name.find('.'), name.size());
+        if (const auto found = names_.find(name.substr(0, length)); found != names_.end()) {
+            name.replace(0, length, found->second);
+        }
+    }
+
+    void rename(Operand& operand) const {
+        rename(operand.name);
+        for (Operand& item : operand.items) {
+            rename(item);
+        }
+    }
+
+    void rename(Instruction& instruction) const {
+        if (instruction.guard) {
+            rename(*instruction.guard);
+        }
+        for (Operand& operand : instruction.operands) {
+            rename(operand);
+        }
+    }
+
+private:
+    int number_;
+    std::map<std::string, std::string> names_;
+};
+
+class BodyParser {
+public:
+    BodyParser(Tokens& tokens, Function& function, int user_file)
+        : tokens_(tokens), function_(function), user_file_(user_file) {}
+
+    void parse_scope(int depth) {
+        if (depth > max_nesting) {
+            tokens_.fail("fewer nested braces");
+        }
+        tokens_.expect("{");
+        Scope scope(scopes_++);
+        const std::size_t first = function_.body.size();
+        std::vector<std::string> target_lists;
+        while (!tokens_.accept("}")) {
+            if (tokens_.peek() == "{") {
+                parse_scope(depth + 1);
+            } else if (tokens_.peek(1) == ":" && tokens_.peek(2) == ".branchtargets") {
+                target_lists.push_back(parse_branch_targets(scope));
+            } else {
+                parse_statement(scope);
+            }
+        }
+        for (std::size_t i = first; depth > 0 && i < function_.body.size(); ++i) {
+            scope.rename(function_.body[i]);
+        }
+        for (const std::string& list : target_lists) {
+            for (std::string& label : function_.branch_targets[list]) {
+                scope.rename(label);
+            }
+        }
+    }
+
+private:
+    /// File, line and column.
+    using Location = std::array<int, 3>;
+    struct Place {
+        int line = 0;
+        int column = 0;
+    };
+
+    void parse_statement(Scope& scope) {
+        if (tokens_.accept(".loc")) {
+            parse_loc();
+        } else if (tokens_.accept(".pragma")) {
+            pragma_ = parse_pragma(tokens_);
+        } else if (at_variable(tokens_)) {
+            for (Variable& variable : parse_variables(tokens_)) {
+                variable.name = scope.declare(variable.name, variable.register_count);
+                function_.variables.push_back(std::move(variable));
+            }
+        } else if (tokens_.peek(1) == ":") {
+            parse_label(scope);
+        } else if (!tokens_.accept(";")) {
+            parse_instruction();
+        }
+    }
+
+    std::string parse_label_name(Scope& scope) {
+        std::string label = scope.declare(tokens_.name());
+        tokens_.expect(":");
+        return label;
+    }
+
+    std::string parse_branch_targets(Scope& scope) {
+        std::string name = parse_label_name(scope);
+        tokens_.take();
+        do {
+            function_.branch_targets[name].push_back(tokens_.name());
+        } while (tokens_.accept(","));
+        tokens_.expect(";");
+        return name;
+    }
+
+    void parse_label(Scope& scope) {
+        std::string label = parse_label_name(scope);
+        if (!tokens_.accept(".callprototype")) {
+            function_.body.push_back({.label = std::move(label)});
+            return;
+        }
+        std::string& text = function_.call_prototypes[label];
+        while (!tokens_.accept(";")) {
+            text.append(text.empty() ? "" : " ").append(tokens_.take());
+        }
+    }
+
+    Location parse_location() { return {tokens_.count(), tokens_.count(), tokens_.count()}; }
+
+    /// `inlined_at` names the location of an earlier `.loc`, which is itself resolved already.
+    void parse_loc() {
+        const Location location = parse_location();
+        Place caller;
+        while (tokens_.accept(",")) {
+            if (tokens_.accept("inlined_at")) {
+                const Location site = parse_location();
+                caller = site[0] == user_file_ ? Place{site[1], site[2]} : resolved_[site];
+            } else {
+                tokens_.expect("function_name");
+                tokens_.take();
+                tokens_.offset();
+            }
+        }
+        place_ = location[0] == user_file_ ? Place{location[1], location[2]} : caller;
+        resolved_[location] = place_;
+        if (place_.line > 0) {
+            last_known_ = place_;
+        }
+    }
+
+    void parse_instruction() {
+        Instruction instruction;
+        if (tokens_.accept("@")) {
+            const bool negated = tokens_.accept("!");
+            instruction.guard = Operand{.name = tokens_.name(), .negated = negated};
+        }
+        if (!tokens_.at_name()) {
+            tokens_.fail("an instruction");
+        }
+        std::string word = tokens_.name();
+        while (tokens_.peek().starts_with('.')) {
+            word += tokens_.take();
+        }
+        std::size_t dot = word.find('.');
+        instruction.opcode = word.substr(0, dot);
+        while (dot != std::string::npos) {
+            const std::size_t start = dot + 1;
+            dot = word.find('.', start);
+            instruction.modifiers.push_back(word.substr(start, dot - start));
+        }
+        instruction.operands = parse_items(tokens_, ";", 0);
+        // The optimiser gives line 0 to an access that it merged from several lines.
+        const bool is_access = instruction.opcode == "ld" || instruction.opcode == "st";
+        const Place place = is_access && !instruction.has("param") ? last_known_ : place_;
+        instruction.line = place.line;
+        instruction.column = place.column;
+        instruction.pragma = std::exchange(pragma_, {});
+        function_.body.push_back(std::move(instruction));
+    }
+
+    Tokens& tokens_;
+    Function& function_;
+    int user_file_;
+    int scopes_ = 0;
+    Place place_;
+    Place last_known_;
+    std::map<Location, Place> resolved_;
+    std::string pragma_;
+};
+
+} // namespace
+
+std::string parse_pragma(Tokens& tokens) {
+    std::string first = tokens.quoted();
+    while (tokens.accept(",")) {
+        tokens.quoted();
+    }
+    tokens.expect(";");
+    return first;
+}
+
+void parse_body(Tokens& tokens, Function& function, int user_file) {
+    BodyParser(tokens, function, user_file).parse_scope(0);
+}
+
+} // namespace gridscope::ptx

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "ptx/tokens.h"
+
+namespace gridscope::ptx {
+
+/// Whether a state space (".reg", ".shared") comes next.
+bool at_variable(const Tokens& tokens);
+/// One parameter: `.param .align 4 .b8 name[8]`.
+Variable parse_parameter(Tokens& tokens);
+/// A declaration up to its semicolon, which can name several variables.
+std::vector<Variable> parse_variables(Tokens& tokens);
+
+/// Without its dot.
+std::string_view space_name(StateSpace space);
+
+} // namespace gridscope::ptx
