@@ -31,4 +31,7 @@ struct Figure {
     std::vector<Region> regions;
 };
 
+/// For print: every colour, cells included, becomes the grey that is as light.
+Figure in_greyscale(Figure figure);
+
 } // namespace gridscope::figure

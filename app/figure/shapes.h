@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -12,6 +13,10 @@ namespace gridscope::figure {
 struct Point {
     double x = 0;
     double y = 0;
+
+    Point operator+(Point other) const { return {x + other.x, y + other.y}; }
+    Point operator-(Point other) const { return {x - other.x, y - other.y}; }
+    Point operator*(double factor) const { return {x * factor, y * factor}; }
 };
 
 struct Size {
@@ -32,6 +37,14 @@ struct Rect {
     Point centre() const { return {x + width / 2, y + height / 2}; }
     bool contains(Point p) const { return p.x >= x && p.x < right() && p.y >= y && p.y < bottom(); }
     Rect inset(double by) const { return {x + by, y + by, width - 2 * by, height - 2 * by}; }
+    bool is_empty() const { return width <= 0 || height <= 0; }
+    /// What the two have in common; it may be empty.
+    Rect cut_to(Rect other) const {
+        const double left = std::max(x, other.x);
+        const double top = std::max(y, other.y);
+        return {left, top, std::min(right(), other.right()) - left,
+                std::min(bottom(), other.bottom()) - top};
+    }
 };
 
 /// sRGB. The default is transparent.
@@ -46,8 +59,10 @@ struct Colour {
         return {static_cast<std::uint8_t>(rgb >> 16), static_cast<std::uint8_t>(rgb >> 8),
                 static_cast<std::uint8_t>(rgb), alpha};
     }
+    Colour with_alpha(std::uint8_t alpha) const { return {r, g, b, alpha}; }
 };
 
+/// The stroke lies inside the area.
 struct Box {
     Rect area;
     Colour fill;

@@ -1,1 +1,1 @@
-gridscope_layer(render gridscope_figure glad)
+gridscope_layer(render gridscope_figure glad PkgConfig::egl PkgConfig::cairo PNG::PNG)

@@ -26,7 +26,8 @@ public:
     GlPainter& operator=(const GlPainter&) = delete;
     ~GlPainter();
 
-    /// Returns a texture of the figure's size × `scale`, with the top row at v = 0.
+    /// Returns a texture of the figure's size × `scale`, with the top row at v = 0 and colours
+    /// premultiplied by their alpha. Throws an Error if OpenGL cannot hold one so large.
     unsigned paint(const figure::Figure& figure, double scale, figure::Colour background);
     /// The last figure painted.
     Image read() const;

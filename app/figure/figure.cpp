@@ -1,0 +1,31 @@
+#include "figure/figure.h"
+
+#include "figure/palette.h"
+
+namespace gridscope::figure {
+namespace {
+
+struct MakeGrey {
+    void operator()(Box& box) const {
+        box.fill = grey_of(box.fill);
+        box.stroke = grey_of(box.stroke);
+    }
+    void operator()(Path& path) const {
+        path.fill = grey_of(path.fill);
+        path.stroke = grey_of(path.stroke);
+    }
+    void operator()(Text& text) const { text.colour = grey_of(text.colour); }
+    void operator()(CellLayer& /*layer*/) const {}
+    void operator()(Clip& /*clip*/) const {}
+};
+
+} // namespace
+
+Figure in_greyscale(Figure figure) {
+    for (Item& item : figure.items) {
+        std::visit(MakeGrey{}, item);
+    }
+    return figure;
+}
+
+} // namespace gridscope::figure
