@@ -1,1 +1,18 @@
 gridscope_layer(compiler gridscope_ptx)
+
+if(NOT CUDAToolkit_FOUND)
+  target_sources(gridscope_compiler PRIVATE no_toolkit/no_toolkit.cpp)
+  return()
+endif()
+
+file(GLOB toolkit CONFIGURE_DEPENDS toolkit/*.cpp)
+target_sources(gridscope_compiler PRIVATE ${toolkit})
+target_link_libraries(gridscope_compiler PRIVATE CUDA::nvrtc)
+list(GET CUDAToolkit_INCLUDE_DIRS 0 cuda_headers)
+target_compile_definitions(gridscope_compiler PRIVATE
+  GRIDSCOPE_NVCC="${CUDAToolkit_NVCC_EXECUTABLE}" GRIDSCOPE_CUDA_HEADERS="${cuda_headers}")
+
+add_executable(store-ptx EXCLUDE_FROM_ALL store/main.cpp)
+target_link_libraries(store-ptx PRIVATE gridscope_compiler)
+add_custom_target(stored-ptx COMMAND store-ptx ${PROJECT_SOURCE_DIR}/kernels
+                  COMMENT "Regenerating the stale files of kernels/ptx" VERBATIM)

@@ -4,6 +4,8 @@
 #include "core/device.h"
 #include "core/error.h"
 
+#include <filesystem>
+
 namespace gridscope::compiler {
 
 struct Source {
@@ -20,6 +22,8 @@ struct Diagnostic {
     int line = 0;
     bool is_error = true;
     std::string message;
+
+    bool operator==(const Diagnostic&) const = default;
 };
 
 class CompileError : public Error {
@@ -35,6 +39,8 @@ struct Output {
     std::string optimised_ptx;
     std::string debug_ptx;
     std::map<std::string, KernelResources> resources; ///< By entry symbol.
+    /// The symbols of templates that were instantiated on request, by the request's text.
+    std::map<std::string, std::string> instances;
 };
 
 struct Program {
@@ -48,6 +54,16 @@ struct Program {
 Program compile(const Source& source, Capability target, std::string_view entry = {});
 /// The program behind an Output that was kept, as a recording keeps one.
 Program load(const Source& source, Output output);
+
+/// The kernel that `entry` names, however it is spaced; the first where `entry` is empty.
+/// "reduce" finds "reduce<256>". Throws an Error that lists the kernels.
+const Kernel& find_kernel(const Program& program, std::string_view entry);
+
+/// The errors and warnings in what NVRTC, nvcc, the host's compiler or ptxas printed.
+std::vector<Diagnostic> read_diagnostics(std::string_view log);
+
+/// Throws an Error that says what to install.
+std::filesystem::path find_nvcc();
 
 /// "NVRTC 13.0"; nothing in a build without the CUDA Toolkit.
 std::optional<std::string> description();

@@ -18,7 +18,7 @@ struct Parameter {
     bool is_pointer = false;
     bool points_to_const = false;
     ValueType type;                       ///< Of the value, or of the elements pointed to.
-    std::vector<std::uint64_t> row_shape; ///< {8} for `float c[][8]`.
+    std::vector<std::uint64_t> row_shape; ///< {8} for `float c[][8]`; outermost first.
     std::vector<MemberPointer> member_pointers;
 };
 
@@ -29,6 +29,27 @@ struct NamedArray {
     ValueType element;
     Dim3 shape; ///< x is 0 for `extern __shared__`.
 };
+
+/// A parameter or a local variable, and where the -G build keeps it.
+struct SourceVariable {
+    Parameter form; ///< Its name and type; for an array, those of its elements.
+    int line = 0;
+    bool is_parameter = false;
+    bool is_array = false;
+    std::uint64_t bytes = 0;
+    std::vector<std::string> registers;        ///< Each that holds it at some point.
+    std::optional<std::uint64_t> frame_offset; ///< From %SP, where it lives in local memory.
+    std::optional<std::int64_t> constant;      ///< Of a `const int` that the compiler folded.
+};
+
+/// A function of the -G build, with the variables of those that were inlined into it.
+struct SourceFunction {
+    std::string name;
+    int line = 0; ///< 0 outside the user's file.
+    std::vector<SourceVariable> variables;
+};
+
+using SourceFunctions = std::map<std::string, SourceFunction, std::less<>>; ///< By symbol.
 
 /// One __global__ function, compiled twice.
 struct Kernel {
@@ -41,6 +62,9 @@ struct Kernel {
     std::shared_ptr<const ptx::Module> optimised; ///< What runs, is timed and is counted.
     std::shared_ptr<const ptx::Module> debug;     ///< -G: the source as written.
     std::shared_ptr<const std::string> source;
+    std::shared_ptr<const SourceFunctions> functions;
+    /// The source's object-like macros and its -D options: "TILE" → "16".
+    std::map<std::string, std::string> macros;
 };
 
 } // namespace gridscope::compiler

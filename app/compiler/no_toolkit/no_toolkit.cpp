@@ -1,0 +1,31 @@
+#include "compiler/toolkit.h"
+
+namespace gridscope::compiler {
+namespace {
+
+[[noreturn]] void refuse_without_toolkit() {
+    throw Error("This needs a CUDA compiler, and gridscope was built without the CUDA Toolkit. "
+                "Install the toolkit, version 12 or later (it needs no GPU), and build gridscope "
+                "again. `gridscope doctor` gives the command.");
+}
+
+} // namespace
+
+std::vector<int> toolkit::architectures() {
+    refuse_without_toolkit();
+}
+
+Output toolkit::build(const Source& /*source*/, int /*architecture*/,
+                      const std::vector<std::string>& /*instances*/) {
+    refuse_without_toolkit();
+}
+
+std::filesystem::path find_nvcc() {
+    refuse_without_toolkit();
+}
+
+std::optional<std::string> description() {
+    return std::nullopt;
+}
+
+} // namespace gridscope::compiler

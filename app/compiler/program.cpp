@@ -1,0 +1,254 @@
+#include "compiler/dwarf_types.h"
+#include "compiler/source_text.h"
+#include "core/text.h"
+
+#include <algorithm>
+#include <fmt/format.h>
+
+namespace gridscope::compiler {
+namespace {
+
+/// What the DWARF says about a module.
+struct DebugInfo {
+    SourceFunctions functions;
+    std::map<std::string, NamedArray> arrays; ///< By PTX name.
+    /// The arrays that type probes stand for, by their function's symbol and then in source order.
+    std::map<std::string, std::vector<NamedArray>> probed;
+};
+
+void add_variables(const dwarf::Tree& tree, const dwarf::Entry& scope, const std::string& symbol,
+                   bool is_inlined, DebugInfo& info) {
+    for (const std::size_t child : scope.children) {
+        const dwarf::Entry& entry = tree.entries[child];
+        const std::string name = tree.text(entry, dwarf::Attribute::name);
+        if (name.starts_with(type_probe_prefix)) {
+            NamedArray array = describe_array(tree, tree.type_of(entry), true);
+            array.name = name.substr(type_probe_prefix.size());
+            info.probed[symbol].push_back(array);
+        } else if (entry.tag == dwarf::Tag::variable || entry.tag == dwarf::Tag::formal_parameter) {
+            SourceVariable variable = describe_variable(tree, entry);
+            variable.is_parameter = variable.is_parameter && !is_inlined;
+            info.functions[symbol].variables.push_back(std::move(variable));
+        } else if (entry.tag == dwarf::Tag::lexical_block) {
+            add_variables(tree, entry, symbol, is_inlined, info);
+        } else if (entry.tag == dwarf::Tag::inlined_subroutine) {
+            add_variables(tree, entry, symbol, true, info);
+        }
+    }
+}
+
+DebugInfo read_debug_info(const ptx::Module& module) {
+    const dwarf::Tree tree = dwarf::read(module);
+    DebugInfo info;
+    for (const dwarf::Entry& entry : tree.entries) {
+        const dwarf::Value* place = tree.find(entry, dwarf::Attribute::location);
+        const std::string name = tree.text(entry, dwarf::Attribute::name);
+        if (entry.tag == dwarf::Tag::variable && place != nullptr &&
+            !place->location.symbol.empty()) {
+            NamedArray& array = info.arrays[place->location.symbol];
+            array = describe_array(tree, tree.type_of(entry), false);
+            array.name = name;
+        } else if (entry.tag == dwarf::Tag::subprogram) {
+            const std::string symbol = tree.text(entry, dwarf::Attribute::linkage_name);
+            const auto file = module.files.find(
+                static_cast<int>(tree.number(entry, dwarf::Attribute::decl_file)));
+            const bool is_users =
+                file != module.files.end() && file->second.ends_with(compiled_file_name);
+            const auto line = static_cast<int>(tree.number(entry, dwarf::Attribute::decl_line));
+            info.functions[symbol] = {name, is_users ? line : 0, {}};
+            add_variables(tree, entry, symbol, false, info);
+        }
+    }
+    return info;
+}
+
+/// A function's static variable is "_ZZ", the function, "E", and its name after the name's length.
+bool is_static_of(std::string_view variable, std::string_view name) {
+    const std::string ending = fmt::format("E{}{}", name.size(), name);
+    const std::size_t at = variable.rfind(ending);
+    if (!variable.starts_with("_ZZ") || at == std::string_view::npos) {
+        return false;
+    }
+    const std::string_view repeat = variable.substr(at + ending.size()); // "_0" for a second one.
+    return repeat.empty() || repeat.starts_with('_');
+}
+
+std::optional<NamedArray> probed_array(const DebugInfo& info, const ptx::Variable& variable) {
+    std::optional<NamedArray> found;
+    for (const auto& [symbol, arrays] : info.probed) {
+        const std::string own =
+            symbol.starts_with("_Z") ? symbol.substr(2) : std::to_string(symbol.size()) + symbol;
+        for (const NamedArray& array : arrays) {
+            if (is_static_of(variable.name, array.name) &&
+                array.shape.count() * array.element.size == variable.bytes &&
+                (!found || variable.name.starts_with("_ZZ" + own + "E"))) {
+                found = array;
+            }
+        }
+    }
+    return found;
+}
+
+/// For a variable that the DWARF leaves out: the last name in its symbol, and plain words.
+NamedArray undescribed_array(const ptx::Variable& variable) {
+    NamedArray array{variable.name};
+    for (std::size_t length = 1; length < variable.name.size(); ++length) {
+        const std::string name = variable.name.substr(variable.name.size() - length);
+        if (is_static_of(variable.name, name)) {
+            array.name = name;
+        }
+    }
+    const bool is_words = variable.alignment >= 4 && variable.bytes % 4 == 0;
+    array.element = ValueType::of(is_words ? Scalar::u32 : Scalar::u8);
+    array.shape.x = variable.bytes / array.element.size;
+    return array;
+}
+
+void add_arrays(const std::vector<ptx::Variable>& variables, const DebugInfo& info,
+                std::map<std::string, NamedArray>& arrays) {
+    for (const ptx::Variable& variable : variables) {
+        const bool is_shared = variable.space == ptx::StateSpace::shared;
+        const bool is_global = variable.space == ptx::StateSpace::global ||
+                               variable.space == ptx::StateSpace::constant;
+        const auto described = info.arrays.find(variable.name);
+        std::optional<NamedArray> array =
+            described != info.arrays.end() ? described->second : probed_array(info, variable);
+        if (is_shared && !array) {
+            array = undescribed_array(variable);
+        }
+        // The other globals are the compiler's own, such as the text of a printf.
+        if (array && (is_shared || is_global)) {
+            array->space = variable.space;
+            arrays.emplace(variable.name, *array);
+        }
+    }
+}
+
+std::map<std::string, NamedArray> arrays_of(const Kernel& kernel, const DebugInfo& info) {
+    std::map<std::string, NamedArray> arrays;
+    for (const ptx::Module* module : {kernel.debug.get(), kernel.optimised.get()}) {
+        add_arrays(module->variables, info, arrays);
+        for (const ptx::Function& function : module->functions) {
+            if (!function.is_entry || function.name == kernel.symbol) {
+                add_arrays(function.variables, info, arrays);
+            }
+        }
+    }
+    return arrays;
+}
+
+std::vector<Parameter> parameters_of(const ptx::Function& entry, const SourceFunction& function) {
+    std::vector<Parameter> parameters;
+    for (const SourceVariable& variable : function.variables) {
+        if (!variable.is_parameter) {
+            continue;
+        }
+        Parameter parameter = variable.form;
+        // A parameter can have no name, and those of a pack share one.
+        if (parameter.name.empty() ||
+            std::ranges::count(parameters, parameter.name, &Parameter::name) > 0) {
+            const std::string added =
+                fmt::format("{}{}", parameter.name.empty() ? "unnamed" : "", parameters.size() + 1);
+            parameter.name += added;
+            parameter.declaration += added;
+        }
+        parameters.push_back(std::move(parameter));
+    }
+    if (parameters.size() != entry.parameters.size()) {
+        throw Error(fmt::format("The debug information of {} does not describe its {}.", entry.name,
+                                counted(entry.parameters.size(), "parameter")));
+    }
+    return parameters;
+}
+
+std::uint32_t launch_bound(const ptx::Function& entry) {
+    const auto bound = entry.directives.find("maxntid");
+    if (bound == entry.directives.end()) {
+        return 0;
+    }
+    std::uint32_t threads = 1;
+    for (const std::uint32_t size : bound->second) {
+        threads *= size;
+    }
+    return threads;
+}
+
+std::string without_spaces(std::string_view text) {
+    std::string packed(text);
+    std::erase(packed, ' ');
+    return packed;
+}
+
+/// "reduce" of "maths::reduce<256>".
+std::string_view plain_name(std::string_view name) {
+    name = name.substr(0, name.find('<'));
+    return name.substr(name.rfind(':') + 1);
+}
+
+} // namespace
+
+Program load(const Source& source, Output output) {
+    Kernel common;
+    common.optimised =
+        std::make_shared<const ptx::Module>(ptx::parse(output.optimised_ptx, compiled_file_name));
+    common.debug =
+        std::make_shared<const ptx::Module>(ptx::parse(output.debug_ptx, compiled_file_name));
+    common.source = std::make_shared<const std::string>(clean_text(source.text));
+    common.macros = macros_of({source.path, *common.source, source.defines});
+    DebugInfo info = read_debug_info(*common.debug);
+    common.functions = std::make_shared<const SourceFunctions>(std::move(info.functions));
+
+    Program program;
+    for (const ptx::Function& entry : common.optimised->functions) {
+        const auto function = common.functions->find(entry.name);
+        if (!entry.is_entry || !entry.is_defined || function == common.functions->end() ||
+            common.debug->find(entry.name) == nullptr) {
+            continue;
+        }
+        Kernel kernel = common;
+        kernel.name = function->second.name;
+        kernel.symbol = entry.name;
+        kernel.line = function->second.line;
+        kernel.parameters = parameters_of(entry, function->second);
+        kernel.arrays = arrays_of(kernel, info);
+        kernel.resources = output.resources[entry.name];
+        kernel.resources.max_threads = launch_bound(entry);
+        program.kernels.push_back(std::move(kernel));
+    }
+    // Line 0, for a kernel from a header, wraps to the end.
+    std::ranges::stable_sort(program.kernels, {}, [](const Kernel& kernel) {
+        return static_cast<unsigned>(kernel.line) - 1;
+    });
+    program.output = std::move(output);
+    return program;
+}
+
+const Kernel& find_kernel(const Program& program, std::string_view entry) {
+    if (program.kernels.empty()) {
+        throw Error("The source has no kernel: no function in it is marked __global__.");
+    }
+    const std::string wanted = without_spaces(entry);
+    const auto instance = program.output.instances.find(std::string(entry));
+    const std::string& symbol =
+        instance == program.output.instances.end() ? wanted : instance->second;
+    const Kernel* namesake = nullptr;
+    std::vector<std::string> names;
+    for (const Kernel& kernel : program.kernels) {
+        const std::string name = without_spaces(kernel.name);
+        if (wanted.empty() || name == wanted || kernel.symbol == symbol) {
+            return kernel;
+        }
+        if (namesake == nullptr && plain_name(name) == plain_name(wanted) &&
+            !wanted.ends_with('>')) {
+            namesake = &kernel;
+        }
+        names.push_back(kernel.name);
+    }
+    if (namesake == nullptr) {
+        throw Error(
+            fmt::format("There is no kernel named {}. The source has {}.", entry, listed(names)));
+    }
+    return *namesake;
+}
+
+} // namespace gridscope::compiler

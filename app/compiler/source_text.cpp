@@ -1,0 +1,239 @@
+#include "compiler/source_text.h"
+
+#include "core/text.h"
+
+#include <algorithm>
+#include <cctype>
+#include <fmt/format.h>
+
+namespace gridscope::compiler {
+namespace {
+
+constexpr std::size_t nowhere = std::string_view::npos;
+
+bool is_name_character(char character) {
+    const auto byte = static_cast<unsigned char>(character);
+    return std::isalnum(byte) != 0 || character == '_' || byte >= 0x80;
+}
+
+/// Just past the comment or quotation that starts at `start`; `start` where none does.
+std::size_t end_of_non_code(std::string_view text, std::size_t start) {
+    const std::string_view rest = text.substr(start);
+    if (rest.starts_with("//")) {
+        return std::min(text.find('\n', start), text.size());
+    }
+    if (rest.starts_with("/*")) {
+        return std::min(text.find("*/", start + 2), text.size() - 2) + 2;
+    }
+    const bool is_digit_separator = start > 0 && is_name_character(text[start - 1]);
+    if (rest[0] != '"' && (rest[0] != '\'' || is_digit_separator)) {
+        return start;
+    }
+    std::size_t end = start + 1;
+    while (end < text.size() && text[end] != rest[0] && text[end] != '\n') {
+        end += text[end] == '\\' ? 2 : 1;
+    }
+    return std::min(end + 1, text.size());
+}
+
+void blank(std::string& text, std::size_t start, std::size_t end) {
+    std::replace_if(
+        text.begin() + start, text.begin() + end, [](char kept) { return kept != '\n'; }, ' ');
+}
+
+/// Without preprocessor lines either.
+std::string statements_of(std::string_view text) {
+    std::string code = without_comments(text);
+    bool continued = false;
+    for (const std::string_view line : split(code, '\n')) {
+        if (continued || trimmed(line).starts_with('#')) {
+            continued = trimmed(line).ends_with('\\');
+            const std::size_t start = line.data() - code.data();
+            blank(code, start, start + line.size());
+        }
+    }
+    return code;
+}
+
+/// The parts between the commas that no bracket encloses.
+std::vector<std::string_view> comma_parts(std::string_view code) {
+    std::vector<std::string_view> parts;
+    std::size_t start = 0;
+    int depth = 0;
+    for (std::size_t at = 0; at < code.size(); ++at) {
+        const bool is_angle = code[at] == '<' || code[at] == '>';
+        const bool is_shift = is_angle && code.substr(0, at).find('[') != nowhere;
+        if (!is_shift && std::string_view("([<").find(code[at]) != nowhere) {
+            ++depth;
+        } else if (!is_shift && std::string_view(")]>").find(code[at]) != nowhere) {
+            --depth;
+        } else if (code[at] == ',' && depth == 0) {
+            parts.push_back(code.substr(start, at - start));
+            start = at + 1;
+        }
+    }
+    parts.push_back(code.substr(start));
+    return parts;
+}
+
+bool mentions(std::string_view code, std::string_view name) {
+    const std::vector<std::string_view> names = identifiers_in(code);
+    return std::ranges::find(names, name) != names.end();
+}
+
+std::string probes_for(std::string_view declaration) {
+    std::string probes;
+    if (!mentions(declaration, "__shared__") || mentions(declaration, "extern")) {
+        return probes;
+    }
+    for (const std::string_view part : comma_parts(declaration)) {
+        const auto names = identifiers_in(part.substr(0, part.find('[')));
+        if (!names.empty()) {
+            probes += fmt::format(" decltype({0})* {1}{0};", names.back(), type_probe_prefix);
+        }
+    }
+    return probes;
+}
+
+std::string guess_argument(std::string_view parameter, bool is_two_dimensional) {
+    if (mentions(parameter, "typename") || mentions(parameter, "class")) {
+        return "float";
+    }
+    if (mentions(parameter, "bool")) {
+        return "true";
+    }
+    std::string name(parameter);
+    std::ranges::transform(name, name.begin(), [](unsigned char letter) {
+        return static_cast<char>(std::tolower(letter));
+    });
+    if (name.find("tile") != nowhere) {
+        return "16";
+    }
+    if (name.find("block") != nowhere || name.find("thread") != nowhere) {
+        return is_two_dimensional ? "16" : "256";
+    }
+    return "4";
+}
+
+/// From "template <...> __global__ void name(" on.
+std::optional<KernelTemplate> read_template(std::string_view code) {
+    const std::string_view head = code.substr(0, code.find_first_of("{;"));
+    const std::size_t global = head.find("__global__");
+    const std::size_t open = head.find('<');
+    const std::size_t close = head.rfind('>', global);
+    if (global == nowhere || close == nowhere || open > close ||
+        !trimmed(head.substr(0, open)).ends_with("template")) {
+        return std::nullopt;
+    }
+    KernelTemplate found;
+    for (const std::string_view name : identifiers_in(head.substr(global))) {
+        const std::string_view after = head.substr(name.data() + name.size() - head.data());
+        if (!name.starts_with("__") && trimmed(after).starts_with('(')) {
+            found.name = name;
+            break;
+        }
+    }
+    const std::string_view body = code.substr(0, code.find("\n}"));
+    std::vector<std::string> arguments;
+    for (const std::string_view parameter : comma_parts(head.substr(open + 1, close - open - 1))) {
+        if (parameter.find('=') != nowhere) {
+            break;
+        }
+        arguments.push_back(guess_argument(parameter, body.find("threadIdx.y") != nowhere));
+    }
+    found.guess = fmt::format("{}<{}>", found.name, fmt::join(arguments, ", "));
+    return found.name.empty() ? std::nullopt : std::optional(found);
+}
+
+} // namespace
+
+std::string without_comments(std::string_view text) {
+    std::string code(text);
+    for (std::size_t at = 0; at < text.size();) {
+        const std::size_t end = end_of_non_code(text, at);
+        blank(code, at, end);
+        at = std::max(end, at + 1);
+    }
+    return code;
+}
+
+std::vector<std::string_view> identifiers_in(std::string_view code) {
+    std::vector<std::string_view> names;
+    for (std::size_t at = 0; at < code.size(); ++at) {
+        const std::size_t start = at;
+        while (at < code.size() && is_name_character(code[at])) {
+            ++at;
+        }
+        if (at > start && std::isdigit(static_cast<unsigned char>(code[start])) == 0) {
+            names.push_back(code.substr(start, at - start));
+        }
+    }
+    return names;
+}
+
+std::pair<std::string, std::string> split_define(std::string_view define) {
+    const std::size_t equals = define.find('=');
+    return {std::string(trimmed(define.substr(0, equals))),
+            equals == nowhere ? "1" : std::string(trimmed(define.substr(equals + 1)))};
+}
+
+std::map<std::string, std::string> macros_of(const Source& source) {
+    std::map<std::string, std::string> macros;
+    for (const std::string& define : source.defines) {
+        macros.insert(split_define(define));
+    }
+    const std::string code = without_comments(source.text);
+    for (const std::string_view line : split(code, '\n')) {
+        const std::vector<std::string_view> names = identifiers_in(line);
+        if (!trimmed(line).starts_with('#') || names.size() < 2 || names[0] != "define") {
+            continue;
+        }
+        const std::string_view value = line.substr(names[1].data() + names[1].size() - line.data());
+        if (!value.starts_with('(') && !trimmed(value).empty()) {
+            macros.emplace(names[1], trimmed(value));
+        }
+    }
+    return macros;
+}
+
+std::string with_type_probes(std::string_view text) {
+    const std::string code = statements_of(text);
+    std::string probed;
+    std::vector<bool> in_function; // For each open brace.
+    std::size_t statement = 0;
+    for (std::size_t at = 0; at < code.size(); ++at) {
+        probed += text[at];
+        if (std::string_view("{};").find(code[at]) == nowhere) {
+            continue;
+        }
+        const std::string_view head = std::string_view(code).substr(statement, at - statement);
+        const bool is_inside = !in_function.empty() && in_function.back();
+        if (code[at] == '{') {
+            in_function.push_back(is_inside || head.find(')') != nowhere);
+        } else if (code[at] == '}' && !in_function.empty()) {
+            in_function.pop_back();
+        } else if (is_inside) {
+            probed += probes_for(head);
+        }
+        statement = at + 1;
+    }
+    return probed;
+}
+
+std::vector<KernelTemplate> kernel_templates(std::string_view text) {
+    const std::string code = statements_of(text);
+    std::vector<KernelTemplate> templates;
+    for (const std::string_view name : identifiers_in(code)) {
+        if (name != "template") {
+            continue;
+        }
+        const std::size_t start = name.data() - code.data();
+        if (auto found = read_template(std::string_view(code).substr(start))) {
+            found->line = 1 + static_cast<int>(std::count(code.data(), name.data(), '\n'));
+            templates.push_back(*found);
+        }
+    }
+    return templates;
+}
+
+} // namespace gridscope::compiler

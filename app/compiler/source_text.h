@@ -1,0 +1,33 @@
+#pragma once
+
+#include "compiler/compiler.h"
+
+/// What can be read from CUDA source without compiling it.
+namespace gridscope::compiler {
+
+/// Every source is compiled under this name, so that no user's path reaches a compiler or its PTX.
+inline constexpr std::string_view compiled_file_name = "gridscope_source.cu";
+inline constexpr std::string_view type_probe_prefix = "gridscope_type_of_";
+
+/// The same text, with spaces for its comments and for what its quotes hold.
+std::string without_comments(std::string_view text);
+
+/// Each name in a piece of code, in order.
+std::vector<std::string_view> identifiers_in(std::string_view code);
+
+/// "TILE=16" as {"TILE", "16"}, and "FAST" as {"FAST", "1"}.
+std::pair<std::string, std::string> split_define(std::string_view define);
+std::map<std::string, std::string> macros_of(const Source& source);
+
+/// NVRTC leaves a function's static shared arrays out of its DWARF. This declares an unused pointer
+/// to each on the same line, which does appear there and has the array's type.
+std::string with_type_probes(std::string_view text);
+
+struct KernelTemplate {
+    std::string name;
+    std::string guess; ///< A likely instantiation: "reduce<float, 256>".
+    int line = 0;
+};
+std::vector<KernelTemplate> kernel_templates(std::string_view text);
+
+} // namespace gridscope::compiler

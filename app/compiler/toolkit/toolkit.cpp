@@ -1,0 +1,160 @@
+#include "compiler/toolkit.h"
+
+#include "compiler/source_text.h"
+#include "compiler/toolkit/passes.h"
+#include "core/text.h"
+
+#include <algorithm>
+#include <charconv>
+#include <fmt/format.h>
+#include <future>
+
+namespace gridscope::compiler::toolkit {
+namespace {
+
+/// Later architectures get their PTX from another compiler, in another style. They run this one's
+/// just as well, so they are compiled for their register counts only.
+constexpr int newest_ptx_architecture = 90;
+
+using Compiler = Pass (*)(const Request&);
+
+std::uint64_t number_before(std::string_view line, std::string_view unit) {
+    std::uint64_t number = 0;
+    if (const std::size_t end = line.find(unit); end != std::string_view::npos) {
+        std::from_chars(line.data() + line.rfind(' ', end - 1) + 1, line.data() + end, number);
+    }
+    return number;
+}
+
+/// From what `ptxas -v` printed.
+std::map<std::string, KernelResources> read_resources(std::string_view log) {
+    std::map<std::string, KernelResources> resources;
+    std::string symbol;
+    for (const std::string_view line : split(log, '\n')) {
+        if (!line.starts_with("ptxas info")) {
+            continue;
+        }
+        if (line.find("Compiling entry function '") != std::string_view::npos) {
+            symbol = split(line, '\'')[1];
+        } else if (line.find(": Used ") != std::string_view::npos) {
+            resources[symbol].registers = number_before(line, " registers");
+            resources[symbol].static_shared_bytes = number_before(line, " bytes smem");
+        }
+    }
+    return resources;
+}
+
+int first_line_with(std::string_view text, std::string_view name) {
+    const std::string code = without_comments(text);
+    const std::size_t at = code.find(name);
+    return at == std::string::npos
+               ? 0
+               : 1 + static_cast<int>(std::count(code.data(), code.data() + at, '\n'));
+}
+
+/// ptxas knows no source lines, and gives its sizes in hexadecimal.
+void reword_shared_limit(Diagnostic& diagnostic, const Source& source) {
+    constexpr std::string_view mark = "uses too much shared data (0x";
+    const std::string_view message = diagnostic.message;
+    const std::size_t at = message.find(mark);
+    if (at == std::string_view::npos) {
+        return;
+    }
+    std::uint64_t bytes = 0;
+    std::from_chars(message.data() + at + mark.size(), message.data() + message.size(), bytes, 16);
+    diagnostic = {source.path, first_line_with(source.text, "__shared__"), true,
+                  fmt::format("too much shared data: the kernel's __shared__ arrays take {} bytes, "
+                              "and the limit is 49,152 (48 KiB). Use a smaller tile, or extern "
+                              "__shared__ with cudaFuncAttributeMaxDynamicSharedMemorySize.",
+                              grouped(bytes))};
+}
+
+[[noreturn]] void throw_compile_error(const Source& source, const std::string& log) {
+    const std::vector<std::string_view> lines = split(source.text, '\n');
+    std::vector<Diagnostic> diagnostics = read_diagnostics(log);
+    std::string text;
+    for (Diagnostic& diagnostic : diagnostics) {
+        if (diagnostic.file.empty() || diagnostic.file.ends_with(compiled_file_name)) {
+            diagnostic.file = source.path;
+        }
+        reword_shared_limit(diagnostic, source);
+        if (!diagnostic.is_error) {
+            continue;
+        }
+        const auto line = static_cast<std::size_t>(diagnostic.line);
+        text += fmt::format("{}{}: error: {}\n", diagnostic.file,
+                            line > 0 ? fmt::format(":{}", line) : "", diagnostic.message);
+        if (diagnostic.file == source.path && line > 0 && line <= lines.size()) {
+            text += fmt::format("{:5} | {}\n", line, lines[line - 1]);
+        }
+    }
+    throw CompileError(std::string(trimmed(text.empty() ? log : text)), std::move(diagnostics));
+}
+
+bool has_host_code(std::string_view text) {
+    const std::string code = without_comments(text);
+    const std::vector<std::string_view> names = identifiers_in(code);
+    return code.find("<<<") != std::string::npos || std::ranges::count(names, "main") > 0;
+}
+
+/// Whether NVRTC may have failed only for want of a header or of a host compiler.
+bool may_need_nvcc(const std::string& log) {
+    constexpr std::array signs = {"open source file",
+                                  "JIT mode",
+                                  "is undefined",
+                                  "has no member",
+                                  "must be a class or namespace",
+                                  "must be a namespace",
+                                  "#error"};
+    return std::ranges::any_of(
+        signs, [&](const char* sign) { return log.find(sign) != std::string::npos; });
+}
+
+Output build_with(Compiler run, const Request& request, std::string& failure) {
+    Request for_ptx = request;
+    for_ptx.architecture = std::min(request.architecture, newest_ptx_architecture);
+    Request for_debug = for_ptx;
+    for_debug.is_debug = true;
+    std::future<Pass> debugging = std::async(std::launch::async, run, for_debug);
+    Pass optimised = run(for_ptx);
+    const Pass counting = optimised.succeeded && for_ptx.architecture != request.architecture
+                              ? run(request)
+                              : optimised;
+    Pass debug = debugging.get();
+    if (!counting.succeeded || !debug.succeeded) {
+        failure = (counting.succeeded ? debug.log : counting.log) + "\n";
+    }
+    return {std::move(optimised.ptx), std::move(debug.ptx), read_resources(counting.log),
+            std::move(optimised.instances)};
+}
+
+} // namespace
+
+std::vector<std::filesystem::path> include_folders(const Source& source) {
+    std::vector<std::filesystem::path> folders{
+        (std::filesystem::current_path() / source.path).parent_path()};
+    for (const std::string& folder : source.include_folders) {
+        folders.push_back(std::filesystem::current_path() / folder);
+    }
+    return folders;
+}
+
+Output build(const Source& source, int architecture, const std::vector<std::string>& instances) {
+    const Request request{source, instances, architecture};
+    std::string failure;
+    Output output;
+    const bool is_program = has_host_code(source.text);
+    if (!is_program) {
+        output = build_with(run_nvrtc, request, failure);
+    }
+    if (is_program || may_need_nvcc(failure)) {
+        failure.clear();
+        output = build_with(run_nvcc, request, failure);
+    }
+    if (!failure.empty()) {
+        throw_compile_error(source, failure);
+    }
+    return output;
+}
+
+} // namespace gridscope::compiler::toolkit
