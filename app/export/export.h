@@ -1,25 +1,24 @@
 #pragma once
 
-#include "figure/views.h"
+#include "export/page.h"
 #include "render/gl_painter.h"
 
 #include <filesystem>
 
 namespace gridscope::exporting {
 
-struct Options {
-    figure::Size size{1600, 900};
-};
+/// The figure as pixels. It paints with `painter`, or without one in a headless EGL context.
+render::Image picture(const figure::Context& context, const Options& options,
+                      render::GlPainter* painter = nullptr);
 
-/// The view with its launch, its device and "measured" or "simulated", so that it stands alone.
-figure::Figure standalone_figure(const figure::Context& context, const Options& options);
-
-/// Writes the format that the path's extension names. It paints with `painter`, or without one in
-/// a headless EGL context. Throws an Error that names the cause, and leaves no partial file.
+/// Writes the format that the path's extension names: .png, .svg, .pdf, .gif or .mp4 (playback,
+/// through ffmpeg) or .json (the schedule, for Perfetto). Throws an Error that names the cause,
+/// and leaves no partial file.
 void write(const std::filesystem::path& path, const figure::Context& context,
            const Options& options, render::GlPainter* painter = nullptr);
 
-/// A PNG file's bytes, carrying the scene.
-std::string encode_png(const render::Image& image, const scene::Scene& scene);
+/// A PNG file's bytes, carrying the scene, and its size on paper if it is given one.
+std::string encode_png(const render::Image& image, const scene::Scene& scene,
+                       std::optional<double> width_mm = {});
 
 } // namespace gridscope::exporting

@@ -1,7 +1,5 @@
 #include "figure/layout.h"
 
-#include "figure/text_metrics.h"
-
 #include <cmath>
 
 namespace gridscope::figure {
@@ -71,8 +69,55 @@ Rect take_right(Rect& area, double width, double gap) {
     return strip;
 }
 
+Rect intersection(Rect a, Rect b) {
+    const double x = std::max(a.x, b.x);
+    const double y = std::max(a.y, b.y);
+    const Rect both{x, y, std::min(a.right(), b.right()) - x, std::min(a.bottom(), b.bottom()) - y};
+    return both.width > 0 && both.height > 0 ? both : Rect{b.x, b.y};
+}
+
+double round_step(double least) {
+    const double power = std::pow(10, std::floor(std::log10(least)));
+    for (const double multiple : {1, 2, 5}) {
+        if (multiple * power >= least) {
+            return multiple * power;
+        }
+    }
+    return 10 * power;
+}
+
 double line_height(Font font) {
     return std::ceil(font.size * 1.35);
+}
+
+std::string percent_text(double share) {
+    const long rounded = std::lround(share * 100);
+    return std::to_string(share > 0 && share < 1 ? std::clamp(rounded, 1L, 99L) : rounded) + "%";
+}
+
+Tiling::Tiling(Rect area, std::size_t count, double shape, double gap) : area_(area), gap_(gap) {
+    double best = 0;
+    for (std::size_t columns = 1; columns <= count; ++columns) {
+        const std::size_t rows = divide_up(count, columns);
+        const double side = std::min(area.width / static_cast<double>(columns) / shape,
+                                     area.height / static_cast<double>(rows));
+        // A full last row is worth slightly smaller cells.
+        const double merit = side * (columns * rows == count ? 1.15 : 1);
+        if (merit > best) {
+            best = merit;
+            columns_ = columns;
+            rows_ = rows;
+        }
+    }
+}
+
+Rect Tiling::cell(std::size_t index) const {
+    const double across = (area_.width + gap_) / static_cast<double>(columns_);
+    const double down = (area_.height + gap_) / static_cast<double>(rows_);
+    const std::size_t row = index / columns_;
+    return {area_.x + static_cast<double>(index % columns_) * across,
+            area_.y + static_cast<double>(row) * down, across - std::min(gap_, across / 3),
+            down - std::min(gap_, down / 3)};
 }
 
 void Canvas::box(Rect area, Colour fill, double radius) const {
@@ -127,6 +172,18 @@ void Canvas::help(Rect area, std::string_view words) const {
     if (context.interactive && !words.empty()) {
         figure.regions.push_back({.area = area, .help = std::string(words)});
     }
+}
+
+void Canvas::selects(Rect area, const Selection& selection) const {
+    if (context.interactive) {
+        figure.regions.push_back({.area = area, .select = [selection](Point) { return selection; }});
+    }
+}
+
+void Canvas::meter(Rect area, double share, Colour colour) const {
+    box(area, colours.border, 3);
+    area.width *= std::clamp(share, 0.0, 1.0);
+    box(area, colour, 3);
 }
 
 void Canvas::swatch(Rect area, Colour colour, Swatch kind) const {

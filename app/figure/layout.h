@@ -1,6 +1,7 @@
 #pragma once
 
 #include "figure/palette.h"
+#include "figure/text_metrics.h"
 #include "figure/views.h"
 
 namespace gridscope::figure {
@@ -18,7 +19,27 @@ Rect take_bottom(Rect& area, double height, double gap = 0);
 Rect take_left(Rect& area, double width, double gap = 0);
 Rect take_right(Rect& area, double width, double gap = 0);
 
+/// Of no width and no height where the two do not meet.
+Rect intersection(Rect a, Rect b);
 double line_height(Font font);
+/// The least of 1, 2, 5, 10, 20… (or 0.5, 0.2…) that is at least `least`: a step for an axis.
+double round_step(double least);
+
+/// A share from 0 to 1 as "67%". Only none and all read as 0% and 100%.
+std::string percent_text(double share);
+
+/// Equal cells that fill an area row by row, as near as can be to a shape (width ÷ height).
+class Tiling {
+public:
+    Tiling(Rect area, std::size_t count, double shape, double gap);
+    Rect cell(std::size_t index = 0) const;
+
+private:
+    Rect area_;
+    double gap_;
+    std::size_t columns_ = 1;
+    std::size_t rows_ = 1;
+};
 
 enum class Swatch : std::uint8_t { filled, outlined, slashed, crossed, dotted, line };
 
@@ -58,6 +79,9 @@ struct Canvas {
     bool label_if_fits(Rect area, const std::vector<std::string>& wordings, Font font,
                        Colour colour, Align align = Align::left) const;
     void help(Rect area, std::string_view words) const;
+    void selects(Rect area, const Selection& selection) const;
+    /// A track, filled from the left to a share from 0 to 1.
+    void meter(Rect area, double share, Colour colour) const;
     void swatch(Rect area, Colour colour, Swatch kind) const;
 
     /// Shrinks and then wraps to fit. Context::headline takes its place if there is one.

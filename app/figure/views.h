@@ -17,6 +17,7 @@ struct Context {
 
     const scene::Result& result() const { return *snapshot.result; }
     const scene::LaunchResult& shown() const { return result().shown(view); }
+    std::size_t shown_index() const { return &shown() - result().launches.data(); }
 };
 
 // Each draws its headline, picture and legend inside `area`, with no background. A painter's
@@ -30,6 +31,8 @@ void draw_memory(Figure& figure, Rect area, const Context& context);
 /// The selected thread's index arithmetic.
 void draw_arithmetic(Figure& figure, Rect area, const Context& context);
 void draw_timeline(Figure& figure, Rect area, const Context& context);
+/// The queue and the SMs' slots at the playhead.
+void draw_chip(Figure& figure, Rect area, const Context& context);
 /// The page of ViewState::schedule_page: timeline with resident warps, chip, or ten runs.
 void draw_schedule(Figure& figure, Rect area, const Context& context);
 /// The page of ViewState::occupancy_page.

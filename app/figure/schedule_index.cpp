@@ -1,0 +1,163 @@
+#include "figure/schedule_index.h"
+
+#include "figure/derived_cache.h"
+
+namespace gridscope::figure {
+
+namespace {
+
+std::uint64_t count_up_to(const std::vector<Ticks>& sorted, double time) {
+    if (time < 0) {
+        return 0;
+    }
+    return std::upper_bound(sorted.begin(), sorted.end(), static_cast<Ticks>(time)) -
+           sorted.begin();
+}
+
+struct Arrival {
+    Span span;
+    ScheduledBlock item;
+};
+
+std::vector<Arrival> arrivals_of(const std::vector<const Schedule*>& schedules) {
+    std::vector<Arrival> arrivals;
+    for (std::uint32_t launch = 0; launch < schedules.size(); ++launch) {
+        std::uint32_t block = 0;
+        for (const Span& span : schedules[launch]->blocks) {
+            arrivals.push_back({span, {launch, block++}});
+        }
+    }
+    std::stable_sort(arrivals.begin(), arrivals.end(), [](const Arrival& a, const Arrival& b) {
+        return a.span.start != b.span.start ? a.span.start < b.span.start
+                                            : a.span.end == a.span.start && b.span.end > b.span.start;
+    });
+    return arrivals;
+}
+
+/// A lane while it is filled, with the time at which each of its rows is next free.
+struct OpenLane {
+    SmLane lane;
+    std::vector<Ticks> free_at;
+
+    void add(const Arrival& arrival) {
+        std::size_t row = 0;
+        while (row < free_at.size() && free_at[row] > arrival.span.start) {
+            ++row;
+        }
+        if (row == free_at.size()) {
+            free_at.emplace_back();
+            lane.rows.emplace_back();
+        }
+        free_at[row] = arrival.span.end;
+        lane.rows[row].push_back(arrival.item);
+        lane.times.starts.push_back(arrival.span.start);
+        lane.times.ends.push_back(arrival.span.end);
+    }
+};
+
+Ticks fullest_moment(const std::vector<Arrival>& arrivals, const ScheduleIndex& index) {
+    // Later waves are no fuller than the first few, and this keeps a huge launch quick.
+    const std::size_t considered =
+        std::min(arrivals.size(), 4 * index.lanes.size() * index.rows * index.launches.size());
+    std::uint64_t most = 0;
+    Ticks moment = 0;
+    for (std::size_t i = 0; i < considered; ++i) {
+        std::uint64_t running = 0;
+        for (const auto& launch : index.launches) {
+            running += launch.times.running_at(static_cast<double>(arrivals[i].span.start));
+        }
+        if (running > most) {
+            most = running;
+            moment = arrivals[i].span.start;
+        }
+    }
+    return moment;
+}
+
+} // namespace
+
+std::uint64_t BlockTimes::started_by(double time) const {
+    return count_up_to(starts, time);
+}
+
+std::uint64_t BlockTimes::ended_by(double time) const {
+    return count_up_to(ends, time);
+}
+
+SlotRow::const_iterator ScheduleIndex::first_after(const SlotRow& row, double time) const {
+    return std::partition_point(row.begin(), row.end(), [&](ScheduledBlock item) {
+        return static_cast<double>(span(item).end) <= time;
+    });
+}
+
+std::optional<ScheduledBlock> ScheduleIndex::running_in(const SlotRow& row, double time) const {
+    const auto item = first_after(row, time);
+    if (item == row.end() || static_cast<double>(span(*item).start) > time) {
+        return std::nullopt;
+    }
+    return *item;
+}
+
+std::pair<std::size_t, std::size_t> ScheduleIndex::place_of(ScheduledBlock item) const {
+    const Span& wanted = span(item);
+    const auto lane = std::partition_point(lanes.begin(), lanes.end(),
+                                           [&](const SmLane& each) { return each.sm < wanted.sm; });
+    for (std::size_t row = 0; row < lane->rows.size(); ++row) {
+        const SlotRow& items = lane->rows[row];
+        for (auto at = first_after(items, static_cast<double>(wanted.end) - 1);
+             at != items.end() && span(*at).start <= wanted.start; ++at) {
+            if (at->launch == item.launch && at->block == item.block) {
+                return {lane - lanes.begin(), row};
+            }
+        }
+    }
+    return {lane - lanes.begin(), 0};
+}
+
+ScheduleIndex index_schedules(const std::vector<const Schedule*>& schedules) {
+    ScheduleIndex index;
+    for (const Schedule* schedule : schedules) {
+        index.launches.push_back({schedule});
+    }
+    const auto arrivals = arrivals_of(schedules);
+    std::map<std::uint32_t, OpenLane> lanes;
+    for (const Arrival& arrival : arrivals) {
+        lanes[arrival.span.sm].add(arrival);
+        IndexedLaunch& launch = index.launches[arrival.item.launch];
+        launch.times.starts.push_back(arrival.span.start);
+        launch.times.ends.push_back(arrival.span.end);
+        launch.start_order.push_back(arrival.item.block);
+        index.end = std::max(index.end, arrival.span.end);
+        index.mean_duration += static_cast<double>(arrival.span.end - arrival.span.start) /
+                               static_cast<double>(arrivals.size());
+    }
+    for (auto& launch : index.launches) {
+        std::sort(launch.times.ends.begin(), launch.times.ends.end());
+    }
+    for (auto& [sm, open] : lanes) {
+        open.lane.sm = sm;
+        std::sort(open.lane.times.ends.begin(), open.lane.times.ends.end());
+        index.rows = std::max(index.rows, open.lane.rows.size());
+        index.lanes.push_back(std::move(open.lane));
+    }
+    index.blocks = arrivals.size();
+    index.fullest = fullest_moment(arrivals, index);
+    return index;
+}
+
+std::shared_ptr<const ScheduleIndex> index_of(const std::shared_ptr<const scene::Result>& result,
+                                              ScheduleSource source) {
+    static std::array<DerivedCache<scene::Result, ScheduleIndex>, 2> caches;
+    static const Schedule none;
+    return caches.at(static_cast<std::size_t>(source)).get(result, [source](const scene::Result& run) {
+        std::vector<const Schedule*> schedules;
+        for (const auto& launch : run.launches) {
+            schedules.push_back(source == ScheduleSource::run ? &launch.trace.schedule
+                                : launch.predicted            ? &*launch.predicted
+                                                              : &none);
+        }
+        return index_schedules(schedules);
+    });
+}
+
+} // namespace gridscope::figure
