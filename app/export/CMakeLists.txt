@@ -1,1 +1,1 @@
-gridscope_layer(export gridscope_render PNG::PNG PkgConfig::egl)
+gridscope_layer(export gridscope_render PNG::PNG nlohmann_json::nlohmann_json)

@@ -22,19 +22,12 @@ constexpr Size smallest_layout{400, 200};
 /// A larger picture gets larger type instead of more room.
 constexpr Size roomy_layout{1100, 620};
 
-void require_within(double value, double least, double most, std::string_view what,
-                    std::string_view unit) {
-    if (!(value >= least && value <= most)) {
-        throw Error(fmt::format("The {} is {:g} {}, but must be from {:g} to {:g}.", what, value,
-                                unit, least, most));
-    }
-}
-
 Size default_pixels(const Options& options) {
     const bool strip = options.part == Part::timeline;
     if (!options.width_mm) {
-        return strip ? Size{1600, 500} : options.part == Part::arithmetic ? Size{1200, 800}
-                                                                          : Size{1600, 900};
+        return strip                              ? Size{1600, 500}
+               : options.part == Part::arithmetic ? Size{1200, 800}
+                                                  : Size{1600, 900};
     }
     // A narrow column needs a taller figure for the same content.
     const bool column = *options.width_mm < 120;
@@ -44,8 +37,8 @@ Size default_pixels(const Options& options) {
 }
 
 double scale_of(const Options& options, Size pixels, double pixels_per_point) {
-    const double most = std::min(pixels.width / smallest_layout.width,
-                                 pixels.height / smallest_layout.height);
+    const double most =
+        std::min(pixels.width / smallest_layout.width, pixels.height / smallest_layout.height);
     const double per_type_point = pixels_per_point / label_font.size;
     if (options.type_points) {
         require_within(*options.type_points, 4, 200, "type size", "points");
@@ -59,7 +52,8 @@ double scale_of(const Options& options, Size pixels, double pixels_per_point) {
     }
     const double roomy =
         std::sqrt(pixels.width * pixels.height / (roomy_layout.width * roomy_layout.height));
-    return std::min(most, std::max(roomy, options.width_mm ? print_type_points * per_type_point : 1));
+    return std::min(most,
+                    std::max(roomy, options.width_mm ? print_type_points * per_type_point : 1));
 }
 
 /// The launch on the left and the badge on the right, or one above the other.
@@ -74,7 +68,8 @@ void draw_footer(const Canvas& canvas, Rect& area) {
 
     Rect footer = take_bottom(area, one_row ? 22 : 42, 10);
     Rect last_row = one_row ? footer : take_bottom(footer, 22);
-    const Rect pill = one_row ? take_right(footer, badge_width, 12) : take_left(last_row, badge_width);
+    const Rect pill =
+        one_row ? take_right(footer, badge_width, 12) : take_left(last_row, badge_width);
     const bool measured = result.timing == Timing::measured;
     canvas.box(pill, measured ? canvas.colours.good_soft : canvas.colours.warning_soft, 11);
     canvas.label(pill.inset(3), badge, badge_font,
@@ -114,6 +109,14 @@ void draw_part(Figure& figure, Rect area, const Context& context, Part part) {
 
 } // namespace
 
+void require_within(double value, double least, double most, std::string_view what,
+                    std::string_view unit) {
+    if (!(value >= least && value <= most)) {
+        throw Error(fmt::format("The {} is {:g} {}, but must be from {:g} to {:g}.", what, value,
+                                unit, least, most));
+    }
+}
+
 PageSize page_size(const Options& options) {
     if (options.width_mm) {
         require_within(*options.width_mm, 30, 2000, "printed width", "mm");
@@ -144,11 +147,12 @@ Figure standalone_figure(const Context& context, const Options& options) {
     const double margin = options.width_mm ? 3 : figure.size.width < 640 ? 10 : 18;
     draw_standalone(figure, Rect{0, 0, figure.size.width, figure.size.height}.inset(margin),
                     context, options.part);
-    return figure;
+    return options.greyscale ? in_greyscale(std::move(figure)) : figure;
 }
 
 Colour background_of(const Context& context, const Options& options) {
-    return options.transparent ? Colour{} : palette(context.view.theme).card;
+    const Colour card = palette(context.view.theme).card;
+    return options.transparent ? Colour{} : options.greyscale ? grey_of(card) : card;
 }
 
 } // namespace gridscope::exporting

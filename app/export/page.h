@@ -34,6 +34,9 @@ struct PageSize {
     double scale = 1;
 };
 
+/// Throws an Error such as "The picture's width is 9000 pixels, but must be from 160 to 8192."
+void require_within(double value, double least, double most, std::string_view what,
+                    std::string_view unit);
 /// Throws an Error that names the limit for a size that cannot be drawn.
 PageSize page_size(const Options& options);
 

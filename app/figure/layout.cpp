@@ -69,13 +69,6 @@ Rect take_right(Rect& area, double width, double gap) {
     return strip;
 }
 
-Rect intersection(Rect a, Rect b) {
-    const double x = std::max(a.x, b.x);
-    const double y = std::max(a.y, b.y);
-    const Rect both{x, y, std::min(a.right(), b.right()) - x, std::min(a.bottom(), b.bottom()) - y};
-    return both.width > 0 && both.height > 0 ? both : Rect{b.x, b.y};
-}
-
 double round_step(double least) {
     const double power = std::pow(10, std::floor(std::log10(least)));
     for (const double multiple : {1, 2, 5}) {
@@ -121,14 +114,14 @@ Rect Tiling::cell(std::size_t index) const {
 }
 
 void Canvas::box(Rect area, Colour fill, double radius) const {
-    if (area.width > 0 && area.height > 0) {
+    if (!area.is_empty()) {
         figure.items.emplace_back(
             Box{area, fill, std::min({radius, area.width / 2, area.height / 2})});
     }
 }
 
 void Canvas::outline(Rect area, Colour stroke, double width, double radius) const {
-    if (area.width > 0 && area.height > 0) {
+    if (!area.is_empty()) {
         figure.items.emplace_back(
             Box{area, {}, std::min({radius, area.width / 2, area.height / 2}), stroke, width});
     }
@@ -176,7 +169,8 @@ void Canvas::help(Rect area, std::string_view words) const {
 
 void Canvas::selects(Rect area, const Selection& selection) const {
     if (context.interactive) {
-        figure.regions.push_back({.area = area, .select = [selection](Point) { return selection; }});
+        figure.regions.push_back(
+            {.area = area, .select = [selection](Point) { return selection; }});
     }
 }
 

@@ -19,8 +19,6 @@ Rect take_bottom(Rect& area, double height, double gap = 0);
 Rect take_left(Rect& area, double width, double gap = 0);
 Rect take_right(Rect& area, double width, double gap = 0);
 
-/// Of no width and no height where the two do not meet.
-Rect intersection(Rect a, Rect b);
 double line_height(Font font);
 /// The least of 1, 2, 5, 10, 20… (or 0.5, 0.2…) that is at least `least`: a step for an axis.
 double round_step(double least);

@@ -17,8 +17,8 @@ std::size_t warps_in(const Schedule& schedule) {
 }
 
 bool opens_into_warps(const TimeFrame& frame, std::size_t warps) {
-    return warps > 0 &&
-           frame.row_pitch() >= (frame.is_zoomed() ? std::max(30.0, 2.5 * warps) : 15.0 * warps + 22);
+    return warps > 0 && frame.row_pitch() >=
+                            (frame.is_zoomed() ? std::max(30.0, 2.5 * warps) : 15.0 * warps + 22);
 }
 
 /// An open block has its name on top, and under it a strip for each warp.
@@ -66,7 +66,7 @@ public:
             }
             if (run_shade > 0) {
                 run.width = x - run.x;
-                canvas_.box(intersection(run, plot_),
+                canvas_.box(run.cut_to(plot_),
                             load_colour(canvas_, static_cast<double>(run_shade) / shades));
             }
             run.x = x;
@@ -89,16 +89,17 @@ public:
             bar = warp_bar(bar, item, thread->warp());
         }
         const bool tiny = std::min(bar.width, bar.height) < 5;
-        canvas_.outline(intersection(bar.inset(tiny ? -2 : 0), plot_), colour, 2, 3);
+        canvas_.outline(bar.inset(tiny ? -2 : 0).cut_to(plot_), colour, 2, 3);
     }
 
 private:
     /// A block too short to be caught at the column's middle still shows.
     std::uint64_t held_from(const BlockTimes& times, double left, double right) const {
         const std::uint64_t running = times.running_at(frame_.time_at((left + right) / 2));
-        return running > 0 ? running
-                           : std::min<std::uint64_t>(1, times.started_by(frame_.time_at(right)) -
-                                                            times.ended_by(frame_.time_at(left) - 1));
+        return running > 0
+                   ? running
+                   : std::min<std::uint64_t>(1, times.started_by(frame_.time_at(right)) -
+                                                    times.ended_by(frame_.time_at(left) - 1));
     }
 
     bool is_narrow(ScheduledBlock item) const {
@@ -124,8 +125,8 @@ private:
 
     void folded(std::size_t lane, std::size_t row, ScheduledBlock first, ScheduledBlock last,
                 std::uint64_t count) const {
-        const Rect bar = intersection(
-            frame_.bar(lane, row, {0, index_.span(first).start, index_.span(last).end}), plot_);
+        const Rect bar = frame_.bar(lane, row, {0, index_.span(first).start, index_.span(last).end})
+                             .cut_to(plot_);
         const bool shown = first.launch == canvas_.context.shown_index();
         canvas_.box(bar,
                     shown ? mix(canvas_.colours.well, canvas_.colours.accent, 0.35)
@@ -137,7 +138,7 @@ private:
 
     void block(std::size_t lane, std::size_t row, ScheduledBlock item) const {
         const Rect bar = frame_.bar(lane, row, index_.span(item));
-        const Rect seen = intersection(bar, plot_);
+        const Rect seen = bar.cut_to(plot_);
         const Colour colour = scheduled_colour(canvas_, item);
         const std::size_t warps = warps_in(*index_.launches[item.launch].schedule);
         if (!opens_into_warps(frame_, warps) || bar.width < 12) {
@@ -146,9 +147,9 @@ private:
             return;
         }
         canvas_.box(seen, mix(canvas_.colours.card, colour, 0.3), 3);
-        name_block(intersection({bar.x, bar.y, bar.width, 16}, plot_), item, canvas_.colours.ink);
+        name_block(Rect{bar.x, bar.y, bar.width, 16}.cut_to(plot_), item, canvas_.colours.ink);
         for (std::size_t warp = 0; warp < warps; ++warp) {
-            const Rect strip = intersection(warp_bar(bar, item, warp), plot_);
+            const Rect strip = warp_bar(bar, item, warp).cut_to(plot_);
             canvas_.box(strip, colour, 2);
             name(strip, {fmt::format("warp {}", warp)}, canvas_.colours.on_block);
         }
@@ -218,14 +219,14 @@ void draw_lanes(const Canvas& canvas, const TimeFrame& frame, const ScheduleInde
     const auto [first, past] = frame.visible_lanes();
     for (std::size_t lane = first; lane < past; ++lane) {
         if (!thin) {
-            canvas.box(intersection(frame.lane(lane), frame.plot()), canvas.colours.well, 4);
+            canvas.box(frame.lane(lane).cut_to(frame.plot()), canvas.colours.well, 4);
         }
         if (as_load) {
             painter.load(lane);
             continue;
         }
         for (std::size_t row = 0; row < index.lanes[lane].rows.size(); ++row) {
-            if (intersection(frame.row(lane, row), frame.plot()).height > 0) {
+            if (frame.row(lane, row).cut_to(frame.plot()).height > 0) {
                 painter.bars(lane, row);
             }
         }

@@ -19,7 +19,7 @@ void draw_sm_labels(const Canvas& canvas, Rect gutter, const TimeFrame& frame,
         frame.lane_pitch() >= 13 ? 1 : round_step(22 / frame.lane_pitch()));
     const auto [first, past] = frame.visible_lanes();
     for (std::size_t lane = divide_up(first, stride) * stride; lane < past; lane += stride) {
-        const Rect seen = intersection(frame.lane(lane), frame.plot());
+        const Rect seen = frame.lane(lane).cut_to(frame.plot());
         if (stride > 1 || seen.height >= 11) {
             const double y = std::min(std::max(seen.centre().y, gutter.y + 5), gutter.bottom() - 5);
             canvas.text({gutter.x, y}, fmt::format("SM {}", index.lanes[lane].sm),
@@ -58,8 +58,8 @@ void draw_time_axis(const Canvas& canvas, Rect strip, const TimeFrame& frame, Ti
 
 Rect time_band(const TimeFrame& frame, Rect strip, Ticks start, Ticks end) {
     const double left = frame.x_of(static_cast<double>(start));
-    return intersection({left, strip.y, frame.x_of(static_cast<double>(end)) - left, strip.height},
-                        strip);
+    return Rect{left, strip.y, frame.x_of(static_cast<double>(end)) - left, strip.height}.cut_to(
+        strip);
 }
 
 /// A wave lasts from the start of its first block to the start of the next wave's.
@@ -87,8 +87,9 @@ void draw_wave_band(const Canvas& canvas, Rect strip, const TimeFrame& frame,
         canvas.box(band, canvas.colours.accent_soft, 3);
         const std::string number =
             past - wave == 1 ? grouped(past) : grouped(wave + 1) + "–" + grouped(past);
-        canvas.label_if_fits(band.inset(1), {(past - wave == 1 ? "wave " : "waves ") + number, number},
-                             label_font, canvas.colours.accent, Align::centre);
+        canvas.label_if_fits(band.inset(1),
+                             {(past - wave == 1 ? "wave " : "waves ") + number, number}, label_font,
+                             canvas.colours.accent, Align::centre);
     }
     canvas.help(strip, meaning_of("wave"));
 }
@@ -163,7 +164,8 @@ void draw_resident_warps(const Canvas& canvas, Rect gutter, Rect strip, const Ti
         curve.points.insert(curve.points.end(), {{run.x, run.y}, {run.right(), run.y}});
     }
     canvas.figure.items.emplace_back(std::move(curve));
-    canvas.label(take_top(gutter, 11), grouped(peak), tick_font, canvas.colours.muted, Align::right);
+    canvas.label(take_top(gutter, 11), grouped(peak), tick_font, canvas.colours.muted,
+                 Align::right);
     canvas.label(take_bottom(gutter, 11), "0", tick_font, canvas.colours.muted, Align::right);
 }
 
@@ -177,7 +179,8 @@ void answer_pointer(const Canvas& canvas, const TimeFrame& frame,
                        Point at) { return pick_in_lanes(frame, *index, launch, at); },
          .zoom = [frame](ViewState& view, Point at,
                          double factor) { view.time_camera = frame.zoomed(at, factor); },
-         .drag = [frame](ViewState& view, Point moved) { view.time_camera = frame.dragged(moved); }});
+         .drag = [frame](ViewState& view,
+                         Point moved) { view.time_camera = frame.dragged(moved); }});
 }
 
 void draw_zoom_chips(const Canvas& canvas, Rect strip, const TimeFrame& frame,
@@ -192,11 +195,11 @@ void draw_zoom_chips(const Canvas& canvas, Rect strip, const TimeFrame& frame,
                               thread ? static_cast<std::uint32_t>(thread->block) : order.front()};
     const auto [lane, row] = index.place_of(item);
     const Camera opened = frame.opened_on(lane, row, index.span(item));
-    canvas.chips(strip, "Zoom",
-                 {{"All", !frame.is_zoomed(), [](ViewState& view) { view.time_camera = {}; }},
-                  {"Warps", frame.is_zoomed(),
-                   [opened](ViewState& view) { view.time_camera = opened; },
-                   "Open the selected block into its warps. The wheel zooms, and a drag pans."}});
+    canvas.chips(
+        strip, "Zoom",
+        {{"All", !frame.is_zoomed(), [](ViewState& view) { view.time_camera = {}; }},
+         {"Warps", frame.is_zoomed(), [opened](ViewState& view) { view.time_camera = opened; },
+          "Open the selected block into its warps. The wheel zooms, and a drag pans."}});
 }
 
 std::vector<int> streams_of(const scene::Result& result) {
@@ -275,7 +278,8 @@ LaneStyle draw_timeline_plot(const Canvas& canvas, Rect area, const TimelineOpti
     if (strips.idle.height > 0) {
         const std::uint64_t idle = context.result().device.sm_count - index->lanes.size();
         canvas.outline(strips.idle.inset(0.5), canvas.colours.border, 1, 4);
-        canvas.label(strips.idle, counted(idle, "more SM") + (idle == 1 ? " stays idle" : " stay idle"),
+        canvas.label(strips.idle,
+                     counted(idle, "more SM") + (idle == 1 ? " stays idle" : " stay idle"),
                      label_font, canvas.colours.muted, Align::centre);
     }
     if (strips.waves.height > 0) {
@@ -286,9 +290,7 @@ LaneStyle draw_timeline_plot(const Canvas& canvas, Rect area, const TimelineOpti
         Rect under_title = strips.curve;
         take_top(under_title, 20);
         if (Rect tail = tail_band(canvas, under_title, frame, shown.times); tail.width > 2) {
-            Colour tint = canvas.colours.warning;
-            tint.a = 36;
-            canvas.box(tail, tint);
+            canvas.box(tail, canvas.colours.warning.with_alpha(36));
             canvas.help(tail, meaning_of("tail"));
             canvas.label_if_fits(take_top(tail, 16),
                                  {"the tail: too few blocks left to fill the GPU  ", "tail  "},
