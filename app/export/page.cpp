@@ -94,7 +94,12 @@ void draw_mapping_and_timeline(Figure& figure, Rect area, const Context& context
 void draw_view(Figure& figure, Rect area, const Context& context) {
     switch (context.view.view) {
     case View::schedule: draw_schedule(figure, area, context); break;
-    default: draw_mapping_and_timeline(figure, area, context); break;
+    case View::memory: draw_memory(figure, area, context); break;
+    case View::occupancy: draw_occupancy(figure, area, context); break;
+    case View::compare: draw_compare(figure, area, context); break;
+    case View::mapping:
+        (context.view.step ? draw_stepping : draw_mapping_and_timeline)(figure, area, context);
+        break;
     }
 }
 
@@ -102,6 +107,7 @@ void draw_part(Figure& figure, Rect area, const Context& context, Part part) {
     switch (part) {
     case Part::timeline: draw_timeline(figure, area, context); break;
     case Part::chip: draw_chip(figure, area, context); break;
+    case Part::arithmetic: draw_arithmetic(figure, area, context); break;
     case Part::mapping: draw_mapping(figure, area, context); break;
     default: draw_view(figure, area, context); break;
     }
