@@ -28,6 +28,19 @@ struct Task {
     double budget = 1; ///< Multiplies the time allowed before a timeout.
 };
 
+/// One build of a kernel, timed by CUDA events.
+struct BuildCost {
+    double milliseconds = 0;
+    std::uint32_t registers = 0;
+    std::uint32_t blocks_per_sm = 0;
+};
+
+struct ProbeCost {
+    BuildCost plain;
+    BuildCost timing;
+    BuildCost mapping; ///< Without the clearing of its records.
+};
+
 /// Keeps loaded modules and uploaded inputs between launches. One thread uses it at a time.
 class Engine {
 public:
@@ -44,6 +57,11 @@ public:
     /// Runs the timing builds of launches that `map` found free of faults, on their streams, on
     /// fresh inputs and on one clock. Buffers of one name are one allocation.
     std::vector<Schedule> time(std::span<const Task> tasks, Job& job);
+
+    /// Runs each build once, on fresh inputs, for a launch that `map` found free of faults.
+    ProbeCost cost(const Task& task, Job& job);
+    /// The device memory that the engine has taken for buffers and records, spare blocks too.
+    std::uint64_t allocated_bytes() const;
 
 private:
     struct State;

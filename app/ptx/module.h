@@ -102,12 +102,16 @@ struct Module {
     const Function* find(std::string_view name) const;
 };
 
+/// As PTX spells it, without the dot: "const".
+std::string_view space_name(StateSpace space);
 /// The size of "f32", "b8" or "f16x2"; 0 for what is no type in memory, such as "pred" or "rn".
 std::uint32_t type_bytes(std::string_view type);
 
 /// Lines refer to the `.file` whose name ends in `user_file`, or to file 1 when that is empty.
 /// Throws an Error that names the PTX line.
 Module parse(std::string_view text, std::string_view user_file = {});
+/// Adds declarations, labels and instructions, given as text, to the end of a function.
+void append(Function& function, std::string_view statements);
 /// PTX that ptxas accepts, without debug sections.
 std::string print(const Module& module);
 std::string print(const Instruction& instruction);

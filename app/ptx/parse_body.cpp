@@ -275,4 +275,10 @@ void parse_body(Tokens& tokens, Function& function, int user_file) {
     BodyParser(tokens, function, user_file).parse_scope(0);
 }
 
+void append(Function& function, std::string_view statements) {
+    const std::string body = fmt::format("{{{}\n}}", statements);
+    Tokens tokens(body);
+    parse_body(tokens, function, 0);
+}
+
 } // namespace gridscope::ptx

@@ -11,7 +11,4 @@ Variable parse_parameter(Tokens& tokens);
 /// A declaration up to its semicolon, which can name several variables.
 std::vector<Variable> parse_variables(Tokens& tokens);
 
-/// Without its dot.
-std::string_view space_name(StateSpace space);
-
 } // namespace gridscope::ptx

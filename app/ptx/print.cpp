@@ -1,5 +1,4 @@
 #include "ptx/module.h"
-#include "ptx/parse_variable.h"
 
 #include <fmt/format.h>
 

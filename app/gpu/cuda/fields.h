@@ -1,0 +1,49 @@
+#pragma once
+
+#include "gpu/cuda/context.h"
+
+namespace gridscope::gpu {
+
+/// Cells in device memory: planes for an ElementCell, and otherwise a plain array. Once CUDA is
+/// lost they read as empty, so that a picture which is still on the screen can be drawn.
+template <class Cell> class DeviceField final : public CellField<Cell> {
+public:
+    DeviceField(std::shared_ptr<const Context> context, DeviceMemory memory, std::uint64_t size)
+        : context_(std::move(context)), memory_(std::move(memory)), size_(size) {}
+
+    std::uint64_t size() const override { return size_; }
+    void read(std::uint64_t first, std::span<Cell> into) const override;
+
+    const Context& context() const { return *context_; }
+    const std::byte* data() const { return memory_.get(); }
+
+private:
+    void fetch(std::uint64_t first, std::span<Cell> into) const;
+
+    std::shared_ptr<const Context> context_;
+    DeviceMemory memory_;
+    std::uint64_t size_;
+};
+
+template <>
+void DeviceField<ElementCell>::fetch(std::uint64_t first, std::span<ElementCell> into) const;
+
+template <class Cell>
+void DeviceField<Cell>::fetch(std::uint64_t first, std::span<Cell> into) const {
+    download(into.data(), data() + first * sizeof(Cell), into.size_bytes());
+}
+
+template <class Cell>
+void DeviceField<Cell>::read(std::uint64_t first, std::span<Cell> into) const {
+    try {
+        context_->make_current();
+        fetch(first, into);
+    } catch (const Failure&) {
+        if (why_cuda_is_lost().empty()) {
+            throw;
+        }
+        std::ranges::fill(into, Cell{});
+    }
+}
+
+} // namespace gridscope::gpu

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "gpu/cuda/prepared_launch.h"
+#include "gpu/records.h"
+
+namespace gridscope::gpu {
+
+std::uint64_t warp_count(const Launch& launch);
+
+/// The records of one launch of a mapping build.
+class MappingRun {
+public:
+    /// Queues their clearing, and the table that leads the probes to them.
+    MappingRun(std::shared_ptr<const Context> context, const PreparedLaunch& prepared,
+               const Task& task);
+
+    void* deadline() const { return control_.get() + offsetof(Control, deadline); }
+    /// Once the kernel has ended. The trace takes over the cells and the buffers.
+    Trace collect(const WorkingBuffers& working, Staging& staging) const;
+
+private:
+    void fill_table();
+    BufferTrace collect_buffer(std::size_t index, const WorkingBuffers& working) const;
+    std::uint64_t place_count() const;
+
+    std::shared_ptr<const Context> context_;
+    const PreparedLaunch& prepared_;
+    const Task& task_;
+    std::uint64_t thread_count_;
+    DeviceMemory control_;
+    DeviceMemory threads_;
+    DeviceMemory warps_;
+    DeviceMemory places_;
+    std::vector<DeviceMemory> cells_;
+    std::vector<TableRegion> table_;
+};
+
+} // namespace gridscope::gpu

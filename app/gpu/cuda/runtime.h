@@ -1,0 +1,50 @@
+#pragma once
+
+#include "gpu/engine.h"
+
+#include <cuda.h>
+#include <cuda_runtime_api.h>
+
+namespace gridscope::gpu {
+
+/// Throws a Failure that names the call. After a sticky error, CUDA counts as lost.
+void check(cudaError_t result, std::string_view call);
+void check(CUresult result, std::string_view call);
+
+/// Notes that this process can use CUDA no more, and throws a Failure that says so.
+[[noreturn]] void lose_cuda(std::string_view cause);
+/// Empty while CUDA is usable. Once it is not, nothing is freed: a call could wait for ever.
+std::string why_cuda_is_lost();
+
+/// The driver's calls for loading PTX, which the runtime lacks before CUDA 12.8.
+struct Driver {
+    decltype(&cuModuleLoadDataEx) load_module;
+    decltype(&cuModuleUnload) unload_module;
+    decltype(&cuModuleGetFunction) get_function;
+    decltype(&cuModuleGetGlobal) get_global;
+    decltype(&cuFuncGetAttribute) get_attribute;
+    decltype(&cuFuncSetAttribute) set_attribute;
+    decltype(&cuOccupancyMaxActiveBlocksPerMultiprocessor) blocks_per_sm;
+    decltype(&cuLaunchKernel) launch;
+};
+const Driver& driver();
+
+/// Owns a handle of the runtime, such as a stream or an event.
+template <class Handle, auto destroy> struct Destroy {
+    void operator()(Handle handle) const {
+        if (why_cuda_is_lost().empty()) {
+            destroy(handle);
+        }
+    }
+};
+template <class Handle, auto destroy>
+using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, Destroy<Handle, destroy>>;
+
+using Stream = Owned<cudaStream_t, cudaStreamDestroy>;
+Stream new_stream();
+
+/// Work that is not a user's kernel goes here. No engine's stream waits for another thread's.
+cudaStream_t own_stream();
+void finish_own_stream();
+
+} // namespace gridscope::gpu

@@ -1,0 +1,55 @@
+#include "gpu/engine.h"
+#include "gpu/interop.h"
+
+namespace gridscope::gpu {
+namespace {
+
+constexpr const char* no_toolkit = "This gridscope was built without the CUDA Toolkit.";
+
+} // namespace
+
+Availability find_devices() {
+    return {.why_none = no_toolkit};
+}
+
+// Neither an Engine nor a SharedTexture can be made, so their other members are never called.
+
+struct Engine::State {};
+Engine::Engine(const Device& /*device*/) {
+    throw Failure(no_toolkit);
+}
+Engine::~Engine() = default;
+Trace Engine::map(const Task& /*task*/, Job& /*job*/) {
+    throw Failure(no_toolkit);
+}
+std::vector<Schedule> Engine::time(std::span<const Task> /*tasks*/, Job& /*job*/) {
+    throw Failure(no_toolkit);
+}
+ProbeCost Engine::cost(const Task& /*task*/, Job& /*job*/) {
+    throw Failure(no_toolkit);
+}
+std::uint64_t Engine::allocated_bytes() const {
+    throw Failure(no_toolkit);
+}
+
+bool is_on_device(const ElementField& /*cells*/) {
+    return false;
+}
+bool is_on_device(const ThreadField& /*cells*/) {
+    return false;
+}
+
+struct SharedTexture::State {};
+SharedTexture::SharedTexture(unsigned /*gl_texture*/, std::uint32_t /*width*/,
+                             std::uint32_t /*height*/) {
+    throw Failure(no_toolkit);
+}
+SharedTexture::~SharedTexture() = default;
+void SharedTexture::fill(const ElementField& /*cells*/) {
+    throw Failure(no_toolkit);
+}
+void SharedTexture::fill(const ThreadField& /*cells*/) {
+    throw Failure(no_toolkit);
+}
+
+} // namespace gridscope::gpu

@@ -1,0 +1,239 @@
+#include "gpu/probes/guards.h"
+
+#include "gpu/engine.h"
+
+#include <bit>
+#include <set>
+
+namespace gridscope::gpu {
+namespace {
+
+constexpr std::size_t max_groups = 16;
+
+/// Threads that part for the careful copy must not meet any of these while they are apart.
+bool ends_stretch(const ptx::Instruction& instruction) {
+    static const std::set<std::string_view> opcodes = {
+        "bra", "brx", "call", "ret", "exit", "trap", "brkpt", "bar", "barrier", "activemask"};
+    return instruction.is_label() || instruction.has("sync") ||
+           opcodes.contains(instruction.opcode);
+}
+
+/// Whether an aligned access always covers the same number of elements.
+bool has_fixed_span(const MemoryAccess& access, const Region& region) {
+    return region.element_bytes % access.bytes == 0 || access.bytes % region.element_bytes == 0;
+}
+
+bool shares_check(const MemoryAccess& a, const MemoryAccess& b) {
+    return a.address.name == b.address.name && a.space == b.space && a.bytes == b.bytes &&
+           (a.address.offset - b.address.offset) % a.bytes == 0;
+}
+
+std::int64_t lowest_offset(const std::vector<MemoryAccess>& accesses) {
+    std::int64_t lowest = accesses[0].address.offset;
+    for (const MemoryAccess& access : accesses) {
+        lowest = std::min(lowest, access.address.offset);
+    }
+    return lowest;
+}
+
+/// Neighbouring lanes with one #offset form a run of #run lanes, of which the first #leads.
+void emit_runs(Code& code, std::size_t number) {
+    code.emit(R"(activemask.b32 #c;
+                 shfl.sync.up.b32 #a, #offset{0}, 1, 0, #c;
+                 shl.b32 #b, #c, 1;
+                 and.b32 #b, #b, #lane_bit;
+                 setp.eq.u32 #leads, #b, 0;
+                 setp.ne.or.u32 #leads, #a, #offset{0}, #leads;
+                 vote.sync.ballot.b32 #a, !#leads, #c;
+                 shr.u32 #a, #a, #next_lane;
+                 add.u32 #b, #a, 1;
+                 xor.b32 #a, #a, #b;
+                 popc.b32 #run, #a;)",
+              number);
+}
+
+} // namespace
+
+Guards::Guards(MappingBuild& build, const Bindings& bindings, ptx::Function& function,
+               ptx::Function& aside, std::map<std::string, ptx::Function>& routines)
+    : build_(build), function_(function), origins_(function, build.regions, bindings),
+      code_(function), aside_(aside), routines_(routines) {
+    declare_note_registers(code_);
+    code_.emit(R"(.reg .pred #good;
+                  .reg .b32 #ok, #lane_bit, #next_lane, #offset<{}>;
+                  .reg .b64 #address, #begin, #bytes;)",
+               max_groups);
+}
+
+std::size_t Guards::guard(std::span<const ptx::Instruction> rest, bool in_loop) {
+    const Stretch stretch = find_stretch(rest);
+    if (stretch.length == 0) {
+        emit_careful(code_, rest[0]);
+        return 1;
+    }
+    const int label = labels_++;
+    code_.emit("mov.pred #good, 1;");
+    for (std::size_t i = 0; i < stretch.groups.size(); ++i) {
+        emit_check(stretch.groups[i], i);
+    }
+    code_.emit("@!#good bra $gs_careful{};", label);
+    aside_.emit("$gs_careful{}:", label);
+    for (const ptx::Instruction& instruction : rest.first(stretch.length)) {
+        code_.keep(instruction);
+        emit_careful(aside_, instruction);
+    }
+    for (std::size_t i = 0; i < stretch.groups.size(); ++i) {
+        emit_notes(stretch.groups[i], i, in_loop);
+    }
+    aside_.emit("bra $gs_rejoin{};", label);
+    code_.emit("$gs_rejoin{}:", label);
+    return stretch.length;
+}
+
+std::optional<std::size_t> Guards::region_of(const MemoryAccess& access) const {
+    const std::optional<std::size_t> region = origins_.region_of(access.address.name);
+    return region && access.can_reach(build_.regions[*region].space) ? region : std::nullopt;
+}
+
+Guards::Stretch Guards::find_stretch(std::span<const ptx::Instruction> rest) const {
+    Stretch stretch;
+    std::set<std::string> written;
+    // Only a kernel keeps its thread's marks in a register.
+    for (std::size_t i = 0; function_.is_entry && i < rest.size() && !ends_stretch(rest[i]); ++i) {
+        if (const std::optional<MemoryAccess> access = MemoryAccess::of(rest[i])) {
+            const std::optional<std::size_t> region = region_of(*access);
+            if (!region || !has_fixed_span(*access, build_.regions[*region]) ||
+                written.contains(access->address.name) || stretch.groups.size() == max_groups) {
+                break;
+            }
+            const auto group = std::ranges::find_if(stretch.groups, [&](const Group& other) {
+                return shares_check(other.accesses[0], *access);
+            });
+            if (group == stretch.groups.end()) {
+                stretch.groups.push_back({*region, {*access}});
+            } else {
+                group->accesses.push_back(*access);
+            }
+            stretch.length = i + 1;
+        }
+        for (std::string& name : written_registers(rest[i])) {
+            written.insert(std::move(name));
+        }
+    }
+    return stretch;
+}
+
+/// 64 for the name of a variable, which stands for its address.
+std::uint32_t Guards::register_bits(const std::string& name) const {
+    const std::string stem = name.substr(0, name.find_last_not_of("0123456789") + 1);
+    for (const ptx::Variable& variable : function_.variables) {
+        if (variable.space == ptx::StateSpace::reg &&
+            variable.name == (variable.register_count > 0 ? stem : name)) {
+            return 8 * ptx::type_bytes(variable.type);
+        }
+    }
+    return 64;
+}
+
+void Guards::emit_address(Code& code, const std::string& base, std::int64_t offset) const {
+    if (register_bits(base) == 32) {
+        code.emit("add.s32 #a, {}, {}; cvt.s64.s32 #address, #a;", base, offset);
+    } else {
+        code.emit("mov.u64 #address, {}; add.s64 #address, #address, {};",
+                  base.empty() ? "0" : base, offset);
+    }
+}
+
+void Guards::emit_check(const Group& group, std::size_t number) {
+    const MemoryAccess& first = group.accesses[0];
+    const std::int64_t lowest = lowest_offset(group.accesses);
+    std::int64_t span = 0;
+    for (const MemoryAccess& access : group.accesses) {
+        span = std::max(span, access.address.offset - lowest + access.bytes);
+    }
+    emit_address(code_, first.address.name, lowest);
+    emit_bounds(code_, build_.regions, group.region, !first.space);
+    code_.emit(R"(sub.s64 #x, #address, #begin;
+                  cvt.u32.u64 #offset{}, #x;
+                  sub.s64 #y, #bytes, {};
+                  max.s64 #y, #y, 0;
+                  setp.lt.and.u64 #good, #x, #y, #good;
+                  cvt.u32.u64 #a, #address;
+                  and.b32 #a, #a, {};
+                  setp.eq.and.u32 #good, #a, 0, #good;)",
+               number, span - 1, first.bytes - 1);
+}
+
+void Guards::emit_notes(const Group& group, std::size_t number, bool in_loop) {
+    const Region& region = build_.regions[group.region];
+    for (const MemoryAccess& access : group.accesses) {
+        if (region.space == ptx::StateSpace::global) {
+            code_.emit("or.b32 #marks, #marks, {};", access.marks());
+        }
+    }
+    if (region.element_bytes == 0) {
+        return;
+    }
+    emit_runs(code_, number);
+    code_.emit("ld.const.u64 #z, {}; ld.const.u64 #plane, {};",
+               region_field(group.region, offsetof(TableRegion, cells)),
+               region_field(group.region, offsetof(TableRegion, plane_bytes)));
+    const std::int64_t lowest = lowest_offset(group.accesses);
+    for (const MemoryAccess& access : group.accesses) {
+        if (access.kind == AccessKind::atomic) {
+            emit_atomic_flag(code_, region_field(group.region, offsetof(TableRegion, atomic_flag)));
+        }
+        for (std::uint32_t byte = 0; byte < access.bytes; byte += region.element_bytes) {
+            const std::int64_t further = access.address.offset - lowest + byte;
+            // Whole elements are added last, where they fold into the instructions' addresses.
+            code_.emit(R"(add.u32 #a, #offset{}, {};
+                          div.u32 #a, #a, {};
+                          mad.wide.u32 #cell, #a, 4, #z;
+                          add.u64 #cell, #cell, {};)",
+                       number, further % region.element_bytes, region.element_bytes,
+                       further / region.element_bytes * 4);
+            if (access.kind != AccessKind::write) {
+                emit_note(code_, AccessKind::read, in_loop);
+            }
+            if (access.kind != AccessKind::read) {
+                emit_note(code_, AccessKind::write, in_loop);
+            }
+        }
+    }
+}
+
+void Guards::emit_careful(Code& code, const ptx::Instruction& instruction) {
+    const std::optional<MemoryAccess> access = MemoryAccess::of(instruction);
+    if (!access) {
+        code.keep(instruction);
+        return;
+    }
+    const Site wanted{instruction.line, access->kind};
+    const auto site = std::ranges::find(build_.sites, wanted) - build_.sites.begin();
+    if (site == std::ssize(build_.sites)) {
+        build_.sites.push_back(wanted);
+    }
+    emit_address(code, access->address.name, access->address.offset);
+    if (const std::optional<std::size_t> region = region_of(*access)) {
+        emit_bounds(code, build_.regions, *region, !access->space);
+        code.emit("call (#ok), gs_access, (#address, #begin, #bytes, {}, {}, {}, {});", *region,
+                  access->bytes, site, access->marks());
+    } else if (access->space == ptx::StateSpace::param) {
+        throw Failure(fmt::format("The GPU's probes cannot tell which parameter line {} reads.",
+                                  instruction.line));
+    } else {
+        const std::string search = search_name(*access);
+        if (!routines_.contains(search)) {
+            routines_[search] = search_routine(*access, build_.regions);
+        }
+        code.emit("call (#ok), {}, (#address, #frames, {}, {}, {});", search, access->bytes, site,
+                  access->marks());
+    }
+    code.emit("or.b32 #marks, #marks, {}; setp.ne.u32 #p, #ok, 0; @#p {}", cell_may_be_marked,
+              ptx::print(instruction));
+    for (const std::string& name : written_registers(instruction)) {
+        code.emit("@!#p mov.b{} {}, 0;", register_bits(name), name);
+    }
+}
+
+} // namespace gridscope::gpu

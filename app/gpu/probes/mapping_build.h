@@ -1,0 +1,34 @@
+#pragma once
+
+#include "compiler/kernel.h"
+#include "gpu/probes/regions.h"
+
+namespace gridscope::gpu {
+
+/// The constant variable that the host fills with a TableHeader and the TableRegions.
+inline constexpr std::string_view table_symbol = "gs_table";
+
+/// The stack that recursion may use: eight times what CUDA gives a thread unless asked for more.
+inline constexpr std::uint64_t recursion_bytes = 8 * 1024;
+
+/// Bad accesses are recorded for each site and region.
+struct Site {
+    int line = 0;
+    AccessKind kind = AccessKind::read;
+
+    bool operator==(const Site&) const = default;
+};
+
+struct MappingBuild {
+    ptx::Module module;
+    std::vector<Region> regions;
+    std::vector<Site> sites;
+    /// The stack that each thread must be given; 0 where the compiler can work it out.
+    std::uint64_t stack_bytes = 0;
+};
+
+/// The kernel with probes that record each access, drop the bad ones and end it by a deadline.
+/// Throws a Failure where it does something that they cannot make safe.
+MappingBuild mapping_build(const compiler::Kernel& kernel, const Bindings& bindings);
+
+} // namespace gridscope::gpu

@@ -1,0 +1,57 @@
+#include "gpu/probes/timing_build.h"
+
+#include "gpu/probes/code.h"
+#include "gpu/probes/isolate.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace gridscope::gpu {
+namespace {
+
+/// The most registers a thread can have with no fewer warps fitting on an SM than with `plain`.
+std::uint32_t free_registers(const Device& device, std::uint32_t plain) {
+    const std::uint32_t step = device.register_allocation_unit / warp_size;
+    const std::uint32_t never_limiting =
+        device.registers_per_sm / device.max_threads_per_sm / step * step;
+    const auto allocated = static_cast<std::uint32_t>(divide_up(plain, step) * step);
+    return std::min(std::max(allocated, never_limiting), device.max_registers_per_thread);
+}
+
+void time_warps(ptx::Function& entry) {
+    entry.parameters.push_back(
+        {.space = ptx::StateSpace::param, .name = "gs_warps", .type = "u64", .bytes = 8});
+    const std::vector<ptx::Instruction> body = std::exchange(entry.body, {});
+    Code code(entry);
+    code.declare_scratch();
+    code.read_time("#start");
+    for (ptx::Instruction instruction : body) {
+        if (instruction.opcode == "ret" || instruction.opcode == "exit") {
+            instruction = {
+                .guard = instruction.guard, .opcode = "bra", .operands = {{.name = "$gs_end"}}};
+        }
+        code.keep(instruction);
+    }
+    code.emit("$gs_end: ld.param.u64 #record, [gs_warps];");
+    code.write_warp_record();
+    code.emit("ret;");
+}
+
+} // namespace
+
+ptx::Module timing_build(const compiler::Kernel& kernel, const Device& device) {
+    ptx::Module module = isolate(kernel);
+    for (ptx::Function& function : module.functions) {
+        for (ptx::Instruction& instruction : function.body) {
+            if (instruction.opcode == "trap" || instruction.opcode == "brkpt") {
+                instruction.opcode = "exit";
+            }
+        }
+    }
+    ptx::Function& entry = entry_of(module);
+    time_warps(entry);
+    cap_registers(entry, free_registers(device, kernel.resources.registers));
+    return module;
+}
+
+} // namespace gridscope::gpu
