@@ -36,7 +36,6 @@ enum class Attribute : std::uint16_t {
     name = 0x03,
     byte_size = 0x0b,
     bit_size = 0x0d,
-    const_value = 0x1c,
     upper_bound = 0x2f,
     abstract_origin = 0x31,
     count = 0x37,

@@ -242,11 +242,6 @@ SourceVariable describe_variable(const Tree& tree, const Entry& variable) {
             described.frame_offset = place->location.offset;
         }
     }
-    const dwarf::Value* constant = tree.find(variable, Attribute::const_value);
-    const std::optional<Scalar> scalar = scalar_of(tree, type);
-    if (constant != nullptr && scalar && !is_floating(*scalar)) {
-        described.constant = static_cast<std::int64_t>(constant->number);
-    }
     return described;
 }
 
@@ -266,6 +261,7 @@ NamedArray describe_array(const Tree& tree, const Entry* type, bool through_poin
     NamedArray described;
     described.element = Flattener(tree, nullptr).flatten(array);
     described.shape = shape_of(array.dimensions);
+    described.is_scalar = array.dimensions.empty();
     return described;
 }
 

@@ -28,6 +28,7 @@ struct NamedArray {
     ptx::StateSpace space = ptx::StateSpace::shared;
     ValueType element;
     Dim3 shape; ///< x is 0 for `extern __shared__`.
+    bool is_scalar = false;
 };
 
 /// A parameter or a local variable, and where the -G build keeps it.
@@ -39,7 +40,6 @@ struct SourceVariable {
     std::uint64_t bytes = 0;
     std::vector<std::string> registers;        ///< Each that holds it at some point.
     std::optional<std::uint64_t> frame_offset; ///< From %SP, where it lives in local memory.
-    std::optional<std::int64_t> constant;      ///< Of a `const int` that the compiler folded.
 };
 
 /// A function of the -G build, with the variables of those that were inlined into it.
@@ -63,8 +63,8 @@ struct Kernel {
     std::shared_ptr<const ptx::Module> debug;     ///< -G: the source as written.
     std::shared_ptr<const std::string> source;
     std::shared_ptr<const SourceFunctions> functions;
-    /// The source's object-like macros and its -D options: "TILE" → "16".
-    std::map<std::string, std::string> macros;
+    /// The source's -D options, plain macros and `const` variables: "TILE" → "16".
+    std::map<std::string, std::string> constants;
 };
 
 } // namespace gridscope::compiler

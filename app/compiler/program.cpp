@@ -194,7 +194,7 @@ Program load(const Source& source, Output output) {
     common.debug =
         std::make_shared<const ptx::Module>(ptx::parse(output.debug_ptx, compiled_file_name));
     common.source = std::make_shared<const std::string>(clean_text(source.text));
-    common.macros = macros_of({source.path, *common.source, source.defines});
+    common.constants = constants_of({source.path, *common.source, source.defines});
     DebugInfo info = read_debug_info(*common.debug);
     common.functions = std::make_shared<const SourceFunctions>(std::move(info.functions));
 

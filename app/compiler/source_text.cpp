@@ -177,10 +177,10 @@ std::pair<std::string, std::string> split_define(std::string_view define) {
             equals == nowhere ? "1" : std::string(trimmed(define.substr(equals + 1)))};
 }
 
-std::map<std::string, std::string> macros_of(const Source& source) {
-    std::map<std::string, std::string> macros;
+std::map<std::string, std::string> constants_of(const Source& source) {
+    std::map<std::string, std::string> constants;
     for (const std::string& define : source.defines) {
-        macros.insert(split_define(define));
+        constants.insert(split_define(define));
     }
     const std::string code = without_comments(source.text);
     for (const std::string_view line : split(code, '\n')) {
@@ -190,10 +190,20 @@ std::map<std::string, std::string> macros_of(const Source& source) {
         }
         const std::string_view value = line.substr(names[1].data() + names[1].size() - line.data());
         if (!value.starts_with('(') && !trimmed(value).empty()) {
-            macros.emplace(names[1], trimmed(value));
+            constants.emplace(names[1], trimmed(value));
         }
     }
-    return macros;
+    const std::string statements = statements_of(source.text);
+    for (const std::string_view statement : split(statements, ';')) {
+        const std::string_view declaration = statement.substr(statement.find_last_of("{}") + 1);
+        const std::size_t equals = declaration.find('=');
+        const std::string_view declared = declaration.substr(0, equals);
+        if (equals != nowhere && (mentions(declared, "const") || mentions(declared, "constexpr"))) {
+            constants.emplace(identifiers_in(declared).back(),
+                              trimmed(declaration.substr(equals + 1)));
+        }
+    }
+    return constants;
 }
 
 std::string with_type_probes(std::string_view text) {

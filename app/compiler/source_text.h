@@ -17,7 +17,7 @@ std::vector<std::string_view> identifiers_in(std::string_view code);
 
 /// "TILE=16" as {"TILE", "16"}, and "FAST" as {"FAST", "1"}.
 std::pair<std::string, std::string> split_define(std::string_view define);
-std::map<std::string, std::string> macros_of(const Source& source);
+std::map<std::string, std::string> constants_of(const Source& source);
 
 /// NVRTC leaves a function's static shared arrays out of its DWARF. This declares an unused pointer
 /// to each on the same line, which does appear there and has the array's type.

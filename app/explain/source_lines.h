@@ -1,0 +1,24 @@
+#pragma once
+
+#include "compiler/kernel.h"
+#include "core/expression.h"
+
+namespace gridscope::explain {
+
+/// The kernel's source, without comments, to settle what the PTX leaves open.
+class SourceLines {
+public:
+    explicit SourceLines(const compiler::Kernel& kernel);
+
+    /// From `line` to the end of the statement or condition that starts there.
+    std::string statement(int line) const;
+    bool has(int line, std::string_view text) const;
+    /// The macro or constant that stands for this number on that line; empty if none clearly does.
+    std::string constant_name(int line, std::int64_t value) const;
+
+private:
+    std::vector<std::string> lines_;
+    Variables constants_;
+};
+
+} // namespace gridscope::explain
