@@ -16,6 +16,7 @@ struct ReplayArray {
 struct LaneAccess {
     std::int64_t byte_offset = 0; ///< From the array's start.
     std::uint64_t address = 0;    ///< In its space: it decides the sector or the bank.
+    /// What was read or written; for an atomic, what the warp's instruction left there.
     std::array<std::byte, 16> value{};
 };
 

@@ -90,6 +90,7 @@ struct Trace {
     std::uint64_t checked_blocks = 0;
     std::map<int, Counters> lines;
     std::vector<Printed> printed;
+    bool printed_is_cut = false; ///< The kernel printed more than is kept.
     /// Blocks touched each other's results, so those results can depend on the order of blocks.
     bool depends_on_block_order = false;
 

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "sim/lanes.h"
+
+namespace gridscope::sim {
+
+// A kernel's addresses are never the host's. Each array starts in the middle of a region of its
+// own, so wide that no 32-bit index, negative or overflowed, can reach another array.
+
+inline constexpr int region_bits = 40;
+/// Region 0 holds the null pointer; the global and constant arrays follow it.
+inline constexpr U64 first_array_region = 1;
+/// All shared arrays, since their own addresses must fit 32 bits.
+inline constexpr U64 shared_region = 0x8'0000;
+inline constexpr U64 routine_region = shared_region + 1;
+/// Then one region for each local variable at each depth of calls.
+inline constexpr U64 first_local_region = 0x10'0000;
+
+inline constexpr U32 max_call_depth = 1024;
+inline constexpr U32 max_locals = 1024;
+inline constexpr U64 max_local_bytes = 512 * 1024; ///< CUDA's limit for a thread.
+
+constexpr U64 region_of(U64 address) {
+    return (address + (U64{1} << (region_bits - 1))) >> region_bits;
+}
+
+constexpr U64 region_start(U64 region) {
+    return region << region_bits;
+}
+
+constexpr U64 local_address(U32 depth, U32 variable) {
+    return region_start(first_local_region + U64{depth} * max_locals + variable);
+}
+
+} // namespace gridscope::sim
