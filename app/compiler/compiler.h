@@ -59,6 +59,9 @@ Program load(const Source& source, Output output);
 /// "reduce" finds "reduce<256>". Throws an Error that lists the kernels.
 const Kernel& find_kernel(const Program& program, std::string_view entry);
 
+/// The source's own name for a PTX symbol, with no scope or arguments: "tile", "atomicAdd".
+std::string source_name(const std::string& symbol);
+
 /// The errors and warnings in what NVRTC, nvcc, the host's compiler or ptxas printed.
 std::vector<Diagnostic> read_diagnostics(std::string_view log);
 

@@ -3,6 +3,7 @@
 #include "core/text.h"
 
 #include <algorithm>
+#include <cxxabi.h>
 #include <fmt/format.h>
 
 namespace gridscope::compiler {
@@ -47,7 +48,7 @@ DebugInfo read_debug_info(const ptx::Module& module) {
             !place->location.symbol.empty()) {
             NamedArray& array = info.arrays[place->location.symbol];
             array = describe_array(tree, tree.type_of(entry), false);
-            array.name = name;
+            array.name = source_name(name);
         } else if (entry.tag == dwarf::Tag::subprogram) {
             const std::string symbol = tree.text(entry, dwarf::Attribute::linkage_name);
             const auto file = module.files.find(
@@ -62,24 +63,13 @@ DebugInfo read_debug_info(const ptx::Module& module) {
     return info;
 }
 
-/// A function's static variable is "_ZZ", the function, "E", and its name after the name's length.
-bool is_static_of(std::string_view variable, std::string_view name) {
-    const std::string ending = fmt::format("E{}{}", name.size(), name);
-    const std::size_t at = variable.rfind(ending);
-    if (!variable.starts_with("_ZZ") || at == std::string_view::npos) {
-        return false;
-    }
-    const std::string_view repeat = variable.substr(at + ending.size()); // "_0" for a second one.
-    return repeat.empty() || repeat.starts_with('_');
-}
-
 std::optional<NamedArray> probed_array(const DebugInfo& info, const ptx::Variable& variable) {
     std::optional<NamedArray> found;
     for (const auto& [symbol, arrays] : info.probed) {
         const std::string own =
             symbol.starts_with("_Z") ? symbol.substr(2) : std::to_string(symbol.size()) + symbol;
         for (const NamedArray& array : arrays) {
-            if (is_static_of(variable.name, array.name) &&
+            if (source_name(variable.name) == array.name &&
                 array.shape.count() * array.element.size == variable.bytes &&
                 (!found || variable.name.starts_with("_ZZ" + own + "E"))) {
                 found = array;
@@ -89,15 +79,9 @@ std::optional<NamedArray> probed_array(const DebugInfo& info, const ptx::Variabl
     return found;
 }
 
-/// For a variable that the DWARF leaves out: the last name in its symbol, and plain words.
+/// For a variable that the DWARF leaves out: plain words.
 NamedArray undescribed_array(const ptx::Variable& variable) {
-    NamedArray array{variable.name};
-    for (std::size_t length = 1; length < variable.name.size(); ++length) {
-        const std::string name = variable.name.substr(variable.name.size() - length);
-        if (is_static_of(variable.name, name)) {
-            array.name = name;
-        }
-    }
+    NamedArray array{source_name(variable.name)};
     const bool is_words = variable.alignment >= 4 && variable.bytes % 4 == 0;
     array.element = ValueType::of(is_words ? Scalar::u32 : Scalar::u8);
     array.shape.x = variable.bytes / array.element.size;
@@ -221,6 +205,24 @@ Program load(const Source& source, Output output) {
     });
     program.output = std::move(output);
     return program;
+}
+
+std::string source_name(const std::string& symbol) {
+    const std::unique_ptr<char, void (*)(void*)> demangled(
+        abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr), std::free);
+    if (!symbol.starts_with("_Z") || !demangled) {
+        return symbol;
+    }
+    std::string outside_brackets;
+    int depth = 0;
+    for (const char character : std::string_view(demangled.get())) {
+        depth += character == '(' || character == '<' ? 1 : 0;
+        outside_brackets += depth == 0 ? character : ' ';
+        depth -= character == ')' || character == '>' ? 1 : 0;
+    }
+    std::vector<std::string_view> names = identifiers_in(outside_brackets);
+    std::erase(names, "const");
+    return names.empty() ? symbol : std::string(names.back());
 }
 
 const Kernel& find_kernel(const Program& program, std::string_view entry) {

@@ -1,8 +1,10 @@
 #include "compiler/source_text.h"
 
+#include "core/expression.h"
 #include "core/text.h"
 
 #include <algorithm>
+#include <array>
 #include <cctype>
 #include <fmt/format.h>
 
@@ -93,6 +95,15 @@ std::string probes_for(std::string_view declaration) {
         }
     }
     return probes;
+}
+
+/// Whether this, up to a `;` or a `{` outside any function, starts a function of the host's.
+bool is_host_function(std::string_view head) {
+    constexpr std::array others{"__global__", "__device__", "__constant__",
+                                "__shared__", "constexpr",  "typedef",
+                                "using",      "__align__",  "alignas"};
+    return head.ends_with(')') && head.find('(') < head.find('=') &&
+           std::ranges::none_of(others, [&](const char* word) { return mentions(head, word); });
 }
 
 std::string guess_argument(std::string_view parameter, bool is_two_dimensional) {
@@ -228,6 +239,31 @@ std::string with_type_probes(std::string_view text) {
         statement = at + 1;
     }
     return probed;
+}
+
+std::string without_host_code(std::string_view text) {
+    const std::string code = statements_of(text);
+    const std::string uncommented = without_comments(text);
+    std::string kept(text);
+    for (std::size_t start = 0, end = 0; (end = code.find_first_of("{};", start)) != nowhere;
+         start = end + 1) {
+        const std::string_view head = trimmed(std::string_view(code).substr(start, end - start));
+        const bool opens_scope = mentions(head, "namespace") || head == "extern";
+        if (code[end] == '{' && !opens_scope) {
+            end = std::min(closing_bracket(code, end), code.size() - 1);
+        }
+        if (is_host_function(head)) {
+            // Preprocessor lines stay, since they can pair with others outside it.
+            const std::size_t first = head.data() - code.data();
+            for (const std::string_view line : split(text.substr(first, end + 1 - first), '\n')) {
+                const std::size_t at = line.data() - text.data();
+                if (code.compare(at, line.size(), uncommented, at, line.size()) == 0) {
+                    blank(kept, at, at + line.size());
+                }
+            }
+        }
+    }
+    return kept;
 }
 
 std::vector<KernelTemplate> kernel_templates(std::string_view text) {

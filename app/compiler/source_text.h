@@ -23,6 +23,9 @@ std::map<std::string, std::string> constants_of(const Source& source);
 /// to each on the same line, which does appear there and has the array's type.
 std::string with_type_probes(std::string_view text);
 
+/// The same lines, with spaces for the functions that only the host can run.
+std::string without_host_code(std::string_view text);
+
 struct KernelTemplate {
     std::string name;
     std::string guess; ///< A likely instantiation: "reduce<float, 256>".

@@ -1,7 +1,7 @@
+#include "compiler/compiler.h"
 #include "explain/follower.h"
 
 #include <algorithm>
-#include <charconv>
 #include <fmt/format.h>
 
 namespace gridscope::explain {
@@ -18,21 +18,6 @@ std::optional<std::pair<Origins, int>> built_in_of(std::string_view name) {
         return std::nullopt;
     }
     return std::pair(found->second, name.back() - 'x');
-}
-
-/// "atomicAdd" of "_Z9atomicAddPii".
-std::string library_name(const compiler::Kernel& kernel, const std::string& symbol) {
-    if (const auto known = kernel.functions->find(symbol); known != kernel.functions->end()) {
-        return known->second.name;
-    }
-    const std::size_t digits = symbol.find_first_of("0123456789");
-    if (!symbol.starts_with("_Z") || digits == std::string::npos) {
-        return symbol;
-    }
-    std::size_t length = 0;
-    const char* name =
-        std::from_chars(symbol.data() + digits, symbol.data() + symbol.size(), length).ptr;
-    return symbol.substr(name - symbol.data(), length);
 }
 
 /// The lists of a call: what it returns, and its arguments. Either can be empty.
@@ -145,7 +130,7 @@ void Follower::leave() {
             if (frame().source == nullptr && term.kind != Term::Kind::pointer &&
                 (term.uses(from_unknown) || term.is_real() || term.length > longest_inlined)) {
                 held.term = path_.terms.add({Term::Kind::call,
-                                             library_name(rerun_.kernel, function.name),
+                                             compiler::source_name(function.name),
                                              term.value,
                                              {},
                                              caller.line,

@@ -45,7 +45,7 @@ public:
         check(get_size(handle_, &size), "Reading NVRTC's output");
         std::string text(size + 1, '\0');
         check(get(handle_, text.data()), "Reading NVRTC's output");
-        text.resize(text.find('\0'));
+        std::erase(text, '\0'); // The log has one after each tool's part.
         return text;
     }
 

@@ -128,6 +128,38 @@ Output build_with(Compiler run, const Request& request, std::string& failure) {
             std::move(optimised.instances)};
 }
 
+/// The line of the source's own #include that was not found; 0 if that is not the error.
+int missing_header_line(const std::string& log) {
+    for (const Diagnostic& diagnostic : read_diagnostics(log)) {
+        if (diagnostic.file.ends_with(compiled_file_name) &&
+            diagnostic.message.ends_with("No such file or directory")) {
+            return diagnostic.line;
+        }
+    }
+    return 0;
+}
+
+/// Programs from books and from Windows include headers that are not here, but seldom need them
+/// in a kernel. Nothing unless the device code compiles without them.
+std::optional<Output> build_without_missing_headers(const Request& request, std::string failure) {
+    Source source = request.source;
+    source.text = without_host_code(source.text);
+    const Request reduced{source, request.instances, request.architecture};
+    for (int line = 0; (line = missing_header_line(failure)) > 0;) {
+        const std::vector<std::string_view> lines = split(source.text, '\n');
+        if (static_cast<std::size_t>(line) > lines.size() || lines[line - 1].empty()) {
+            break;
+        }
+        source.text.erase(lines[line - 1].data() - source.text.data(), lines[line - 1].size());
+        failure.clear();
+        Output output = build_with(run_nvcc, reduced, failure);
+        if (failure.empty()) {
+            return output;
+        }
+    }
+    return std::nullopt;
+}
+
 } // namespace
 
 std::vector<std::filesystem::path> include_folders(const Source& source) {
@@ -151,10 +183,13 @@ Output build(const Source& source, int architecture, const std::vector<std::stri
         failure.clear();
         output = build_with(run_nvcc, request, failure);
     }
-    if (!failure.empty()) {
-        throw_compile_error(source, failure);
+    if (failure.empty()) {
+        return output;
     }
-    return output;
+    if (std::optional<Output> reduced = build_without_missing_headers(request, failure)) {
+        return *reduced;
+    }
+    throw_compile_error(source, failure);
 }
 
 } // namespace gridscope::compiler::toolkit
