@@ -1,1 +1,5 @@
-int main() {}
+#include "cli/cli.h"
+
+int main(int argc, char** argv) {
+    return gridscope::cli::run(argc, argv);
+}

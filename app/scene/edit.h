@@ -17,9 +17,15 @@ void apply_fix(Scene& scene, std::size_t launch, const explain::LaunchFix& fix);
 /// Sets the launch from pasted host code: a `kernel<<<…>>>` line with its dim3s and #defines.
 /// Throws an Error that says what it could not follow.
 void paste_launch(Scene& scene, std::size_t launch, std::string_view code);
-/// Replaces the source and keeps the launch. A gallery scene becomes the user's own.
-void set_source(Scene& scene, std::string text);
+/// Both keep what the user chose, and have the rest guessed afresh. A gallery scene with a new
+/// source becomes the user's own.
+void set_source(Scene& scene, std::string_view text);
+void set_entry(Scene& scene, std::size_t launch, std::string entry);
 
+/// Rewrites each axis of the grid that has an extent.
+void cover_data(LaunchPlan& plan);
 SizeText size_expressions(Dim3 size);
+/// Unused dimensions are 1.
+SizeText padded_sizes(const std::vector<std::string>& sizes);
 
 } // namespace gridscope::scene

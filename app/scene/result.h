@@ -8,6 +8,7 @@ namespace gridscope::scene {
 
 struct LaunchResult {
     compiler::Kernel kernel;
+    std::shared_ptr<const compiler::Program> program; ///< The one that holds `kernel`.
     Launch launch;
     std::optional<LimitUse> rejected;
     Occupancy occupancy;
@@ -24,20 +25,25 @@ struct LaunchResult {
 };
 
 struct Result {
-    Scene scene; ///< With guesses filled in for all that it left out.
+    Scene scene; ///< With guesses filled in for all that it left out. Its view may be stale.
     Device device;
     Timing timing = Timing::simulated;
     bool recorded = false; ///< Opened from a recording instead of run.
     /// Why the simulator ran where a GPU was chosen, or only a sample ran. Usually empty.
     std::string notice;
     std::shared_ptr<const compiler::Program> program;
-    Variables scalars;
+    Variables scalars;                  ///< The settings, and each buffer's `NAME.size`.
     std::vector<LaunchResult> launches; ///< At least one.
 
-    const LaunchResult& shown(const ViewState& view) const {
-        return launches[std::min(view.launch, launches.size() - 1)];
+    std::size_t shown_index(const ViewState& view) const {
+        return std::min(view.launch, launches.size() - 1);
     }
+    const LaunchResult& shown(const ViewState& view) const { return launches[shown_index(view)]; }
     bool has_error() const;
+    /// All that was guessed, as the options that would set it: "--arg n=256".
+    std::vector<std::string> guesses() const;
+    /// As the last launch that has it left it. Throws an Error that lists the buffers.
+    Buffer final_buffer(std::string_view name) const;
     /// "Simulated · Classroom GPU, 4 SMs", "Measured on NVIDIA H100, 132 SMs".
     std::string badge() const;
 };
@@ -56,6 +62,7 @@ struct Inspection {
     std::optional<BlockReplay> as_written; ///< That thread's block, from the -G build.
     std::optional<BlockReplay> as_run;     ///< From the optimised build: what the counters count.
     std::optional<ElementHistory> history; ///< Of a selected element.
+    std::string problem;                   ///< Why a replay could not be made. Usually empty.
 };
 
 struct SweepPoint {
@@ -68,9 +75,9 @@ struct SweepPoint {
 struct Snapshot {
     std::shared_ptr<const Result> result;
     std::shared_ptr<const Inspection> inspection;
-    /// For SchedulePage::runs: ten runs of the shown launch.
+    /// For SchedulePage::runs: ten runs of the shown launch; of a recording, its one run.
     std::shared_ptr<const std::vector<Schedule>> repeats;
-    /// For OccupancyPage::sweep.
+    /// For OccupancyPage::sweep: the sizes that run without a new fault. Empty for a recording.
     std::shared_ptr<const std::vector<SweepPoint>> sweep;
     /// For ColourBy::iteration: see sim::watch_iterations. Of the shown buffer.
     std::shared_ptr<const CellField<std::uint32_t>> iterations;

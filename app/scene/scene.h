@@ -3,6 +3,7 @@
 #include "compiler/compiler.h"
 #include "core/view_state.h"
 
+#include <algorithm>
 #include <array>
 
 namespace gridscope::scene {
@@ -20,6 +21,9 @@ struct Setting {
     bool operator==(const Setting&) const = default;
 };
 
+/// Goes to the pointer parameter, or stands for the __device__ or __constant__ variable, of its
+/// name. In its shape, blockDim and gridDim are those of the first launch that uses it. From then
+/// on, expressions can use its length as `NAME.size`.
 struct BufferPlan {
     std::string name;
     std::string shape;          ///< "n", "height, width"
@@ -32,6 +36,9 @@ struct BufferPlan {
 };
 
 using SizeText = std::array<std::string, 3>;
+
+/// What LaunchPlan::arguments holds for a pointer to no buffer.
+inline constexpr std::string_view null_argument = "nullptr";
 
 struct LaunchPlan {
     std::string entry; ///< Empty: the file's first kernel.
@@ -81,7 +88,14 @@ struct Scene {
     bool operator==(const Scene&) const = default;
 };
 
-/// Whether the two differ in nothing but their view.
+/// The setting, buffer or kernel of that name, or null.
+template <class List> auto* named(List& list, std::string_view name) {
+    const auto found =
+        std::ranges::find_if(list, [&](const auto& item) { return item.name == name; });
+    return found == list.end() ? nullptr : &*found;
+}
+
+/// Whether the two differ in nothing but their view and their wording.
 bool same_run(const Scene& a, const Scene& b);
 
 } // namespace gridscope::scene

@@ -6,6 +6,8 @@
 
 namespace gridscope::scene {
 
+inline constexpr int scene_format = 1;
+
 /// The gallery's scenes, in teaching order.
 const std::vector<Scene>& gallery();
 
@@ -21,7 +23,13 @@ Scene from_toml(std::string_view text, const std::string& origin);
 /// The keyword of the iTXt chunk in which a PNG carries `to_toml` of its scene.
 inline constexpr const char* png_keyword = "gridscope-scene";
 
+/// One file with the scene, its PTX, its inputs and its traces. It opens with no GPU and no
+/// compiler.
 void save_recording(const Result& result, const std::filesystem::path& path);
+std::string recording_bytes(const Result& result);
+/// `origin` names the bytes in errors.
+Scene open_recording(std::string_view bytes, const std::string& origin);
+inline constexpr std::string_view recording_magic = "gridscope recording ";
 /// The names of the recordings of real GPUs that come with the program.
 std::vector<std::string> shipped_recordings();
 

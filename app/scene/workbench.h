@@ -4,6 +4,19 @@
 
 namespace gridscope::scene {
 
+/// The part of a view that a Snapshot depends on.
+struct ViewNeeds {
+    std::size_t launch = 0;
+    Selection selection;
+    std::string buffer;
+    bool repeats = false;
+    bool sweep = false;
+    bool iterations = false;
+
+    bool operator==(const ViewNeeds&) const = default;
+    static ViewNeeds of(const ViewState& view);
+};
+
 /// Runs scenes, and keeps what the next one can use again: programs, inputs, the last result.
 /// One thread uses it at a time. Its calls throw an Error (often a CompileError) or Cancelled.
 class Workbench {

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <functional>
+
+namespace CLI {
+class App;
+} // namespace CLI
+
+namespace gridscope::cli {
+
+enum class ExitStatus : int { success = 0, found_errors = 1, could_not_run = 2 };
+
+/// Does the command's work, once its options have been parsed.
+using Command = std::function<ExitStatus()>;
+
+// Each declares a command's options.
+Command window_command(CLI::App& app);
+Command run_command(CLI::App& app);
+Command export_command(CLI::App& app);
+Command occupancy_command(CLI::App& app);
+Command list_command(CLI::App& app);
+Command doctor_command(CLI::App& app);
+
+} // namespace gridscope::cli

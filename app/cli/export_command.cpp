@@ -1,0 +1,77 @@
+#include "cli/scene_options.h"
+#include "export/export.h"
+#include "scene/scene_file.h"
+#include "scene/workbench.h"
+
+#include <CLI/CLI.hpp>
+
+namespace gridscope::cli {
+namespace {
+
+struct ExportOptions {
+    SceneOptions scene;
+    std::string output;
+    std::string pinned;
+    std::string part = exporting::part_names.front();
+    std::optional<std::string> headline;
+    exporting::Options figure;
+};
+
+ExitStatus export_scene(ExportOptions& options) {
+    options.figure.part = static_cast<exporting::Part>(
+        std::ranges::find(exporting::part_names, options.part) - exporting::part_names.begin());
+    exporting::page_size(options.figure); // Refuses a bad size before any long run.
+    scene::Scene scene = options.scene.open();
+    Job job;
+    scene::Workbench workbench;
+    scene::Snapshot pinned;
+    if (!options.pinned.empty()) {
+        scene.view.view = View::compare;
+        pinned = workbench.show(scene::open(options.pinned), job);
+    } else if (scene.view.view == View::compare) {
+        // With nothing else to compare with, the options themselves are what differs.
+        pinned = workbench.show(scene::open(options.scene.input), job);
+    }
+    const scene::Snapshot snapshot = workbench.show(scene, job);
+    scene::require_all_used(options.scene.overrides, *snapshot.result);
+    exporting::write(options.output,
+                     {.snapshot = snapshot,
+                      .view = scene.view,
+                      .pinned = pinned.result ? &pinned : nullptr,
+                      .headline = options.headline},
+                     options.figure);
+    return ExitStatus::success;
+}
+
+} // namespace
+
+Command export_command(CLI::App& app) {
+    const auto options = std::make_shared<ExportOptions>();
+    exporting::Options& figure = options->figure;
+    app.add_option("INPUT", options->scene.input, input_help)->required();
+    app.add_option("-o,--output", options->output,
+                   ".png, .svg, .pdf, .gif, .mp4, or .json for Perfetto")
+        ->type_name("FILE")
+        ->required();
+    declare_size(app, figure.size);
+    app.add_option("--part", options->part, "All of the view, or one part")
+        ->check(CLI::IsMember(
+            std::vector<std::string>(exporting::part_names.begin(), exporting::part_names.end())));
+    app.add_option("--against", options->pinned, "Compare with this input")->type_name("INPUT");
+    app.add_option_function<std::string>(
+        "--headline", [&headline = options->headline](const std::string& text) { headline = text; },
+        "Your own headline");
+    app.add_flag_callback(
+        "--no-headline", [&headline = options->headline] { headline = ""; },
+        "Leave the headline out");
+    app.add_option("--width-mm", figure.width_mm, "The width in print");
+    app.add_option("--type-size", figure.type_points, "The size of labels")->type_name("POINTS");
+    app.add_flag("--greyscale", figure.greyscale, "Use no colour");
+    app.add_flag("--transparent", figure.transparent, "Draw no background");
+    app.add_option("--seconds", figure.seconds, "The length of a GIF or an MP4");
+    options->scene.declare_launch(app);
+    options->scene.declare_view(app);
+    return [options] { return export_scene(*options); };
+}
+
+} // namespace gridscope::cli

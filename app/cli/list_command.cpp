@@ -1,0 +1,102 @@
+#include "cli/commands.h"
+#include "cli/report.h"
+#include "core/text.h"
+#include "scene/scene_file.h"
+#include "scene/workbench.h"
+
+#include <CLI/CLI.hpp>
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+namespace gridscope::cli {
+namespace {
+
+struct Listed {
+    Json fields; ///< With an "id".
+    std::string summary;
+};
+
+std::vector<Listed> listed_kernels() {
+    std::vector<Listed> all;
+    for (const scene::Scene& scene : scene::gallery()) {
+        Json arguments = Json::object();
+        for (const scene::Setting& setting : scene.settings) {
+            arguments[setting.name] = setting.value;
+        }
+        all.push_back({{{"id", scene.gallery_id},
+                        {"title", scene.title},
+                        {"about", scene.about},
+                        {"arguments", arguments}},
+                       scene.title});
+    }
+    return all;
+}
+
+std::vector<Listed> listed_devices() {
+    std::vector<Listed> all;
+    for (const Device& device : scene::all_devices()) {
+        const std::string capability =
+            fmt::format("{}.{}", device.capability.major, device.capability.minor);
+        all.push_back({{{"id", device.id},
+                        {"name", device.name},
+                        {"simulated", !device.is_real()},
+                        {"compute_capability", capability},
+                        {"sms", device.sm_count},
+                        {"cores", device.sm_count * device.cores_per_sm},
+                        {"max_threads_per_block", device.max_threads_per_block},
+                        {"max_threads_per_sm", device.max_threads_per_sm},
+                        {"max_blocks_per_sm", device.max_blocks_per_sm},
+                        {"resident_threads", device.resident_threads()}},
+                       fmt::format("{:<34} {:>4}  {:>3} SMs  holds {:>7} threads  {}", device.name,
+                                   capability, device.sm_count, grouped(device.resident_threads()),
+                                   device.is_real() ? "in this computer" : "simulated")});
+    }
+    return all;
+}
+
+std::vector<Listed> listed_recordings() {
+    std::vector<Listed> all;
+    for (const std::string& name : scene::shipped_recordings()) {
+        const std::string title = scene::open(name).title;
+        all.push_back({{{"id", name}, {"title", title}}, title});
+    }
+    return all;
+}
+
+const std::map<std::string, std::vector<Listed> (*)()>& listers() {
+    static const std::map<std::string, std::vector<Listed> (*)()> all{
+        {"kernels", listed_kernels},
+        {"devices", listed_devices},
+        {"recordings", listed_recordings}};
+    return all;
+}
+
+struct ListOptions {
+    std::string what;
+    bool json = false;
+};
+
+ExitStatus print_list(const ListOptions& options) {
+    Json report = Json::array();
+    for (const Listed& item : listers().at(options.what)()) {
+        report.push_back(item.fields);
+        if (!options.json) {
+            fmt::print("{:<22} {}\n", item.fields.at("id").get<std::string>(), item.summary);
+        }
+    }
+    if (options.json) {
+        print_json(report);
+    }
+    return ExitStatus::success;
+}
+
+} // namespace
+
+Command list_command(CLI::App& app) {
+    const auto options = std::make_shared<ListOptions>();
+    app.add_option("WHAT", options->what)->check(CLI::IsMember(listers()))->required();
+    app.add_flag("--json", options->json, "Print a JSON list of objects, each with an id");
+    return [options] { return print_list(*options); };
+}
+
+} // namespace gridscope::cli

@@ -1,0 +1,74 @@
+#include "cli/report.h"
+#include "cli/scene_options.h"
+#include "core/files.h"
+#include "scene/npy.h"
+#include "scene/scene_file.h"
+#include "scene/workbench.h"
+
+#include <CLI/CLI.hpp>
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+namespace gridscope::cli {
+namespace {
+
+struct RunOptions {
+    SceneOptions scene;
+    bool json = false;
+    bool blocks = false;
+    std::vector<std::string> dumps;
+    std::string save;
+};
+
+void dump(const scene::Result& result, const std::string& request) {
+    const std::size_t equals = request.find('=');
+    if (equals == std::string::npos) {
+        throw Error(fmt::format("--dump takes BUFFER=FILE.npy, not '{}'.", request));
+    }
+    for (const scene::LaunchResult& launch : result.launches) {
+        if (!launch.rejected && !launch.trace.coverage.is_complete()) {
+            throw Error("Only a sample of the blocks ran, so the buffers do not hold the launch's "
+                        "results. --budget lets more run.");
+        }
+    }
+    scene::write_npy(request.substr(equals + 1), result.final_buffer(request.substr(0, equals)));
+}
+
+ExitStatus run_scene(const RunOptions& options) {
+    Job job;
+    scene::Workbench workbench;
+    const auto result = workbench.run(options.scene.open(), job);
+    scene::require_all_used(options.scene.overrides, *result);
+    for (const std::string& request : options.dumps) {
+        dump(*result, request);
+    }
+    if (options.save.ends_with(".toml")) {
+        write_file(options.save, scene::to_toml(result->scene));
+    } else if (!options.save.empty()) {
+        scene::save_recording(*result, options.save);
+    }
+    if (options.json) {
+        print_json(json_report(*result, options.blocks));
+    } else {
+        fmt::print("{}", text_report(*result, options.blocks));
+    }
+    return result->has_error() ? ExitStatus::found_errors : ExitStatus::success;
+}
+
+} // namespace
+
+Command run_command(CLI::App& app) {
+    const auto options = std::make_shared<RunOptions>();
+    app.add_option("INPUT", options->scene.input, input_help)->required();
+    app.add_flag("--json", options->json, "Print the report as JSON");
+    app.add_flag("--blocks", options->blocks, "List each block's SM, start and end");
+    declare_repeatable(app, "--dump", options->dumps, "BUFFER=FILE.npy",
+                       "Write a buffer as the launch left it");
+    app.add_option("--save", options->save, "Write a recording; or, to a .toml file, the scene")
+        ->type_name("FILE");
+    options->scene.declare_launch(app);
+    options->scene.declare_view(app);
+    return [options] { return run_scene(*options); };
+}
+
+} // namespace gridscope::cli
