@@ -1,1 +1,1 @@
-gridscope_layer(ui gridscope_render imgui)
+gridscope_layer(ui gridscope_export imgui tomlplusplus::tomlplusplus)

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "ui/state.h"
+
+namespace gridscope::ui {
+
+// What the source view and the editor draw alike.
+
+double column_width(Font font);
+/// The bytes from `from` to `to` of one line of the source, coloured, with the first at `at`.
+void draw_code(Gui& gui, const Editor& editor, Point at, std::size_t from, std::size_t to,
+               Font font);
+
+/// The source lines that stand out, counted from 1.
+struct LitLines {
+    std::map<int, Tone> tones;
+    int main = 0; ///< The one to keep in view.
+};
+LitLines lit_lines(const State& state);
+
+} // namespace gridscope::ui

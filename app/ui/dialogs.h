@@ -1,0 +1,23 @@
+#pragma once
+
+#include "ui/state.h"
+
+namespace gridscope::ui {
+
+struct FileRequest {
+    std::string title;
+    /// The files that are listed. A name that is saved with none gets the first. With none at all,
+    /// a folder is chosen.
+    std::vector<std::string> extensions;
+    std::optional<std::string> name_to_save; ///< Nothing opens a file.
+    /// If it throws, the chooser stays open and shows why.
+    std::function<void(State&, const std::filesystem::path&)> chosen;
+};
+
+/// Goes back to the dialog that was open, if the user cancels.
+void choose_file(State& state, FileRequest request);
+void open_export_dialog(State& state);
+void open_shortcut_sheet(State& state);
+void open_glossary(State& state);
+
+} // namespace gridscope::ui

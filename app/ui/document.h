@@ -1,0 +1,41 @@
+#pragma once
+
+#include <filesystem>
+#include <vector>
+
+namespace gridscope::ui {
+
+struct State;
+
+/// Where the scene's source came from, and where its unsaved edits are kept.
+struct Document {
+    std::uint64_t id = 0;       ///< New with each scene that is opened.
+    std::filesystem::path file; ///< Empty for a source that is not in a file of its own.
+    std::string saved_text;     ///< As it was opened or last saved.
+    std::filesystem::file_time_type file_time;
+    std::filesystem::path draft; ///< A scene file with the unsaved edits, while there are any.
+    std::string draft_text;
+};
+
+bool has_unsaved_edits(const State& state);
+/// "blur.cu".
+std::string source_name(const State& state);
+/// The document of the scene that was just opened.
+Document document_of(const State& state);
+/// Writes the source to its file, or asks for one.
+void save_source(State& state);
+void save_source_as(State& state);
+void revert_source(State& state);
+/// Takes up what another editor saved, or asks if that would lose edits. Returns whether the file
+/// had changed.
+bool follow_file(State& state);
+
+/// Brings the draft up to date: writes it, or removes it once nothing is unsaved.
+void keep_draft(State& state);
+/// The drafts of other documents, newest first.
+std::vector<std::filesystem::path> drafts(const State& state);
+void restore_draft(State& state, const std::filesystem::path& draft);
+/// Tells of edits that an earlier run left unsaved.
+void offer_draft(State& state);
+
+} // namespace gridscope::ui

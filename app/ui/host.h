@@ -1,0 +1,40 @@
+#pragma once
+
+#include "render/gl_painter.h"
+
+#include <future>
+
+namespace gridscope::ui {
+
+/// The pictures that can be on screen together. Each keeps its own texture.
+enum class Canvas : std::uint8_t { main, timeline, preview };
+inline constexpr std::size_t canvas_count = 3;
+
+/// What the panels need from the desktop and from OpenGL.
+class Host {
+public:
+    virtual ~Host() = default;
+
+    /// Returns the texture, which holds the figure until the canvas is painted again.
+    virtual unsigned paint(Canvas canvas, const figure::Figure& figure, double scale,
+                           figure::Colour background) = 0;
+    /// See GlPainter::cell_path.
+    virtual std::string cell_path() const = 0;
+    /// Does one piece of work at a time on another thread, with a painter of its own. Where that
+    /// is null, the work makes a headless one.
+    virtual std::future<void> in_background(std::function<void(render::GlPainter*)> work) = 0;
+    /// ImGui's font atlas was baked anew.
+    virtual void upload_fonts() = 0;
+    /// The frame that ImGui has just finished.
+    virtual render::Image capture() = 0;
+
+    virtual std::string clipboard() = 0;
+    virtual void copy_text(const std::string& text) = 0;
+    /// Throws an Error where the desktop does not allow it.
+    virtual void copy_png(const std::string& png) = 0;
+    virtual void set_full_screen(bool full) = 0;
+    /// Asks for a frame. Any thread may call it.
+    virtual void wake() = 0;
+};
+
+} // namespace gridscope::ui

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace gridscope::ui {
+
+enum class Token : std::uint8_t { plain, keyword, cuda, number, string, comment, directive };
+
+/// What each byte of a CUDA source belongs to.
+std::vector<Token> classify_source(std::string_view source);
+bool is_word_character(char character);
+
+} // namespace gridscope::ui

@@ -1,0 +1,63 @@
+#include "window/imgui_frame.h"
+
+#include "ui/imgui_compat.h"
+
+#include <glad/gl.h>
+
+namespace gridscope::window {
+
+void draw_imgui_frame() {
+    ImGui_ImplOpenGL3_RenderDrawData(ImGui::GetDrawData());
+}
+
+std::uint64_t imgui_frame_hash() {
+    const ImDrawData& frame = *ImGui::GetDrawData();
+    std::uint64_t hash = 0;
+    for (int i = 0; i < frame.CmdListsCount; ++i) {
+        const ImVector<ImDrawVert>& vertices = frame.CmdLists[i]->VtxBuffer;
+        const std::string_view bytes(reinterpret_cast<const char*>(vertices.Data),
+                                     vertices.size_in_bytes());
+        hash = hash * 31 + std::hash<std::string_view>()(bytes);
+    }
+    return hash | 1U;
+}
+
+render::Image read_imgui_frame() {
+    const ImDrawData& frame = *ImGui::GetDrawData();
+    render::Image image{static_cast<int>(frame.DisplaySize.x * frame.FramebufferScale.x),
+                        static_cast<int>(frame.DisplaySize.y * frame.FramebufferScale.y),
+                        {}};
+    // Not the window's own buffer: its pixels are undefined where another window covers it.
+    GLuint framebuffer = 0;
+    GLuint pixels = 0;
+    glGenFramebuffers(1, &framebuffer);
+    glGenRenderbuffers(1, &pixels);
+    glBindRenderbuffer(GL_RENDERBUFFER, pixels);
+    glRenderbufferStorage(GL_RENDERBUFFER, GL_RGB8, image.width, image.height);
+    glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
+    glFramebufferRenderbuffer(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_RENDERBUFFER, pixels);
+    draw_imgui_frame();
+    const std::size_t row_bytes = std::size_t{4} * image.width;
+    image.pixels.resize(row_bytes * image.height);
+    glReadPixels(0, 0, image.width, image.height, GL_RGBA, GL_UNSIGNED_BYTE, image.pixels.data());
+    glBindFramebuffer(GL_FRAMEBUFFER, 0);
+    glDeleteRenderbuffers(1, &pixels);
+    glDeleteFramebuffers(1, &framebuffer);
+    for (int row = 0; row < image.height / 2; ++row) {
+        std::uint8_t* top = image.pixels.data() + row_bytes * row;
+        std::swap_ranges(top, top + row_bytes,
+                         image.pixels.data() + row_bytes * (image.height - 1 - row));
+    }
+    return image;
+}
+
+ImGuiBackend::ImGuiBackend() {
+    ImGui_ImplOpenGL3_Init("#version 330 core");
+    ImGui_ImplOpenGL3_NewFrame();
+}
+
+ImGuiBackend::~ImGuiBackend() {
+    ImGui_ImplOpenGL3_Shutdown();
+}
+
+} // namespace gridscope::window
