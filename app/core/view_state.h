@@ -46,6 +46,7 @@ struct ViewState {
     double pitch = 0.45;
     Camera threads_camera;
     Camera data_camera;
+    bool follow_selection = false; ///< Both cameras centre on the selection, whatever they say.
     /// While the selected block is being stepped: an index into its replay's steps.
     std::optional<std::size_t> step;
 

@@ -15,7 +15,11 @@ struct MakeGrey {
         path.stroke = grey_of(path.stroke);
     }
     void operator()(Text& text) const { text.colour = grey_of(text.colour); }
-    void operator()(CellLayer& /*layer*/) const {}
+    void operator()(CellLayer& layer) const {
+        auto paint = std::make_shared<CellPaint>(*layer.paint);
+        paint->grey = true;
+        layer.paint = std::move(paint);
+    }
     void operator()(Clip& /*clip*/) const {}
 };
 

@@ -25,6 +25,9 @@ struct Context {
 
 /// Threads beside data; the oversized block of a rejected launch; 3D as slices or in orbit.
 void draw_mapping(Figure& figure, Rect area, const Context& context);
+/// Either side of the mapping, alone.
+void draw_threads(Figure& figure, Rect area, const Context& context);
+void draw_data(Figure& figure, Rect area, const Context& context);
 /// The selected block at ViewState::step.
 void draw_stepping(Figure& figure, Rect area, const Context& context);
 void draw_memory(Figure& figure, Rect area, const Context& context);

@@ -1,5 +1,6 @@
 #include "render/gl_painter.h"
 
+#include "render/cell_painter.h"
 #include "render/shape_batch.h"
 
 #include <cmath>
@@ -27,7 +28,7 @@ void unpremultiply(Image& image) {
 } // namespace
 
 struct GlPainter::State {
-    explicit State(CellPath /*path*/) {}
+    explicit State(CellPath path) : cells(path) {}
 
     void start(figure::Size size, figure::Colour background) {
         const int width = whole_pixels(size.width * scale);
@@ -35,26 +36,44 @@ struct GlPainter::State {
         if (!target || target->width() != width || target->height() != height) {
             target.emplace(TexelFormat{}, width, height);
         }
-        target->draw_into(framebuffer);
-        for (const GLenum feature : {GL_SCISSOR_TEST, GL_DEPTH_TEST, GL_CULL_FACE, GL_DITHER}) {
-            glDisable(feature);
-        }
+        target_size = {static_cast<double>(width), static_cast<double>(height)};
+        clip = {};
+        resume();
         const float opacity = background.a / 255.0F;
         glClearColor(background.r * opacity / 255, background.g * opacity / 255,
                      background.b * opacity / 255, opacity);
         glClear(GL_COLOR_BUFFER_BIT);
+        shapes.begin(target_size, scale);
+    }
+
+    void resume() const {
+        target->draw_into(framebuffer);
+        for (const GLenum feature : {GL_DEPTH_TEST, GL_CULL_FACE, GL_DITHER}) {
+            glDisable(feature);
+        }
         glEnable(GL_BLEND);
         glBlendEquation(GL_FUNC_ADD);
         glBlendFunc(GL_ONE, GL_ONE_MINUS_SRC_ALPHA);
-        shapes.begin({static_cast<double>(width), static_cast<double>(height)}, scale);
+        apply_clip();
     }
 
     template <class Shape> void operator()(const Shape& shape) { shapes.add(shape); }
 
-    void operator()(const figure::CellLayer& /*layer*/) { shapes.flush(); }
-
-    void operator()(const figure::Clip& clip) {
+    void operator()(const figure::CellLayer& layer) {
         shapes.flush();
+        if (cells.prepare(layer)) {
+            resume();
+        }
+        cells.draw(layer, target_size, scale);
+    }
+
+    void operator()(const figure::Clip& next) {
+        shapes.flush();
+        clip = next;
+        apply_clip();
+    }
+
+    void apply_clip() const {
         if (!clip.area) {
             glDisable(GL_SCISSOR_TEST);
             return;
@@ -72,6 +91,9 @@ struct GlPainter::State {
     GlFramebuffer framebuffer;
     std::optional<GlTexture> target;
     ShapeBatch shapes;
+    CellPainter cells;
+    figure::Size target_size;
+    figure::Clip clip;
     double scale = 1;
 };
 
@@ -86,6 +108,7 @@ unsigned GlPainter::paint(const figure::Figure& figure, double scale, figure::Co
         std::visit(*state_, item);
     }
     (*state_)(figure::Clip{});
+    state_->cells.textures().end_figure();
     glBindVertexArray(0);
     glActiveTexture(GL_TEXTURE0);
     glBindFramebuffer(GL_FRAMEBUFFER, 0);
@@ -105,7 +128,7 @@ Image GlPainter::read() const {
 }
 
 std::string GlPainter::cell_path() const {
-    return {};
+    return state_->cells.textures().path_taken();
 }
 
 } // namespace gridscope::render

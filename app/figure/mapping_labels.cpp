@@ -1,0 +1,328 @@
+#include "figure/mapping_labels.h"
+
+#include "figure/cell_look.h"
+#include "figure/mapping_cells.h"
+#include "figure/text_metrics.h"
+
+#include <fmt/core.h>
+
+#include <bit>
+#include <cmath>
+
+namespace gridscope::figure {
+namespace {
+
+constexpr double least_cell_type = 8.5;
+
+struct CellWords {
+    Rect area;
+    Colour ground;
+    bool marked = false;
+    std::string main;
+    std::string detail;
+};
+
+/// "5", "5,3".
+std::string terse_index(Index3 index, int rank) {
+    return rank == 1   ? std::to_string(index.x)
+           : rank == 2 ? fmt::format("{},{}", index.x, index.y)
+                       : fmt::format("{},{},{}", index.x, index.y, index.z);
+}
+
+std::string global_index_text(const Launch& launch, std::uint64_t block, std::uint64_t thread) {
+    const Index3 outer = launch.grid.at(block);
+    const Index3 inner = launch.block.at(thread);
+    return terse_index({outer.x * launch.block.x + inner.x, outer.y * launch.block.y + inner.y,
+                        outer.z * launch.block.z + inner.z},
+                       std::max(launch.grid.rank(), launch.block.rank()));
+}
+
+/// Short enough for a cell: a real number keeps four digits.
+std::string terse_value(const ValueType& type, PagedField<std::byte>& contents,
+                        std::int64_t index) {
+    Bytes bytes(type.size);
+    for (std::size_t i = 0; i < bytes.size(); ++i) {
+        bytes[i] = contents.at(index * type.size + i);
+    }
+    if (type.fields.size() != 1 || !is_floating(type.fields[0].scalar)) {
+        return value_text(type, bytes);
+    }
+    const double number = read_number(type.fields[0].scalar, bytes.data());
+    const double size = std::abs(number);
+    return size >= 1000 && size < 1e8 ? fmt::format("{:.0f}", number)
+           : size < 1                 ? fmt::format("{:.2g}", number)
+                                      : fmt::format("{:.4g}", number);
+}
+
+std::vector<CellWords> words_of(const Context& context, const Pane& pane,
+                                const PlacedLayer& placed) {
+    const scene::LaunchResult& shown = context.shown();
+    const Launch& launch = shown.launch;
+    const CellLayer& layer = placed.layer;
+    const ByteField* bytes =
+        pane.buffer ? shown.trace.buffers[*pane.buffer].contents.get() : nullptr;
+    PagedField<std::byte> contents(bytes);
+    CellReader reader(layer);
+    std::vector<CellWords> cells;
+    for_each_cell(layer, [&](CellPlace place, CellAddress address) {
+        const CellLook look = reader.look_at(address);
+        CellWords words{layer.lattice.area_of(place), look.fill, look.mark > CellMark::outline};
+        const std::uint64_t block = address.outer + placed.block_offset;
+        if (pane.buffer) {
+            words.main = std::to_string(address.inner);
+            const bool written_yet = !layer.paint->times || (look.state != CellState::not_run &&
+                                                             look.state != CellState::running);
+            if (bytes != nullptr && layer.paint->elements && written_yet) {
+                words.detail =
+                    terse_value(launch.buffers[*pane.buffer].element, contents, address.inner);
+            }
+        } else if (look.state == CellState::unused_lane ||
+                   (!layer.paint->threads && shown.trace.coverage.position_of(block))) {
+            return;
+        } else {
+            words.main = terse_index(launch.block.at(address.inner), launch.block.rank());
+            if (pane.arrangement.kind != Arrangement::Kind::textbook && launch.grid.count() > 1) {
+                words.detail = global_index_text(launch, block, address.inner);
+            }
+        }
+        cells.push_back(std::move(words));
+    });
+    return cells;
+}
+
+/// The largest type, up to `most`, in which that line of every cell fits.
+double type_size(const std::vector<CellWords>& cells, std::string CellWords::*line, double pitch,
+                 double most) {
+    std::size_t longest = 0;
+    for (const CellWords& cell : cells) {
+        longest = std::max(longest, (cell.*line).size());
+    }
+    const double widest = text_width("0", {Face::mono, 1}) * static_cast<double>(longest);
+    return longest == 0 ? 0 : std::floor(2 * std::min(most, (pitch * 0.92 - 3) / widest)) / 2;
+}
+
+/// Numbers along one axis of a lattice, at every `unit` cells or at a round multiple of that.
+struct Ruler {
+    const CellAxis& axis;
+    std::uint64_t unit = 1;
+    std::function<std::int64_t(std::uint64_t ordinal)> number;
+    std::uint64_t zero = 0; ///< The ordinal that steps are counted from.
+
+    /// The middle of each tick's cells between `from` and `to`, at least `spacing` apart.
+    std::vector<std::pair<double, std::int64_t>> ticks(double from, double to,
+                                                       double spacing) const {
+        const double unit_length = axis.length() / static_cast<double>(axis.count()) * unit;
+        const std::uint64_t step =
+            unit * std::bit_ceil(static_cast<std::uint64_t>(std::ceil(spacing / unit_length)));
+        const Ordinals seen = axis.between(from, to);
+        std::vector<std::pair<double, std::int64_t>> result;
+        for (std::uint64_t at = seen.first / step * step + zero % step; at < seen.end; at += step) {
+            const double middle =
+                (axis.start_of(at) + axis.start_of(at + unit - 1) + axis.pitch) / 2;
+            if (middle >= from && middle <= to) {
+                result.emplace_back(middle, number(at));
+            }
+        }
+        return result;
+    }
+};
+
+void draw_top_ruler(const Canvas& canvas, const Pane& pane, const Ruler& ruler, const char* sign) {
+    const Rect area = pane.viewport.area;
+    const std::string longest = fmt::format("{}{}", sign, ruler.number(ruler.axis.count() - 1));
+    const double width = text_width(longest, tick_font);
+    const double spacing = pane.pitch() >= width + 4 ? 1 : std::max(width * 1.5 + 8, 36.0);
+    for (const auto& [x, number] : ruler.ticks(area.x, area.right(), spacing)) {
+        const std::string words = fmt::format("{}{}", number > 0 ? sign : "", number);
+        const double half = text_width(words, tick_font) / 2;
+        if (x + half <= area.right()) {
+            canvas.text({std::max(x, area.x + half), area.y - label_room / 2}, words, tick_font,
+                        canvas.colours.muted, Align::centre);
+        }
+    }
+}
+
+void draw_left_ruler(const Canvas& canvas, const Pane& pane, const Ruler& ruler) {
+    const Rect area = pane.viewport.area;
+    const double spacing = pane.pitch() >= 16 ? 1 : 28;
+    for (const auto& [y, number] : ruler.ticks(area.y, area.bottom() - 4, spacing)) {
+        canvas.text({area.x - 5, std::max(y, area.y + 4)}, std::to_string(number), tick_font,
+                    canvas.colours.muted, Align::right);
+    }
+}
+
+void draw_axes(const Canvas& canvas, const Pane& pane) {
+    constexpr double arm = 17;
+    const Rect area = pane.viewport.area;
+    const Point origin{area.x + arm + 10, area.y + arm + 4};
+    for (int axis = 0; axis < 3; ++axis) {
+        const Point direction = pane.solid->direction(axis);
+        if (const double length = std::hypot(direction.x, direction.y); length > 0.2) {
+            canvas.line(origin, origin + direction * arm, canvas.colours.muted, 1.2);
+            canvas.text(origin + direction * (arm + 7 / length), std::string(1, "xyz"[axis]),
+                        tick_font, canvas.colours.muted, Align::centre);
+        }
+    }
+}
+
+/// Calls `visit(strip, address)` with the room above each repeat of `level` that is in view.
+template <class Visit>
+void for_each_label_strip(const Pane& pane, LatticeLevel level, const Visit& visit) {
+    const Lattice& lattice = pane.lattice;
+    const Rect clip = pane.clip();
+    const Ordinals columns = lattice.columns.between(clip.x, clip.right());
+    const Ordinals rows = lattice.rows.between(clip.y, clip.bottom() + label_room);
+    const std::uint64_t across = lattice.columns.cells_in(level);
+    const std::uint64_t down = lattice.rows.cells_in(level);
+    for (std::uint64_t row = rows.first / down * down; row < rows.end; row += down) {
+        for (std::uint64_t column = columns.first / across * across; column < columns.end;
+             column += across) {
+            const Rect strip =
+                Rect{lattice.columns.start_of(column), lattice.rows.start_of(row) - label_room,
+                     lattice.columns.length_of(level), label_room - 1}
+                    .cut_to(clip);
+            const CellAddress address = lattice.address_of({column, row});
+            if (strip.height > label_room - 3 && pane.arrangement.range.contains(address)) {
+                visit(strip, address);
+            }
+        }
+    }
+}
+
+std::vector<std::string> tile_names(const Launch& launch, const Pane& pane, CellAddress address) {
+    if (pane.buffer) {
+        const Dim3 shape = launch.buffers[*pane.buffer].shape;
+        const Index3 index = shape.at(address.inner);
+        if (pane.arrangement.kind == Arrangement::Kind::slices) {
+            return {fmt::format("slice {}", index.z), std::to_string(index.z)};
+        }
+        return {shape.z > 1 ? fmt::format("slice {}, row {}", index.z, index.y)
+                            : fmt::format("row {}", index.y),
+                fmt::format("row {}", index.y)};
+    }
+    const std::string index = index_text(launch.grid, address.outer);
+    return {"block " + index, index,
+            terse_index(launch.grid.at(address.outer), launch.grid.rank())};
+}
+
+} // namespace
+
+void label_cells(const Canvas& canvas, const Pane& pane,
+                 const std::shared_ptr<const CellPaint>& paint, std::span<const CellPatch> lit) {
+    const double pitch = pane.pitch();
+    if (pane.solid || pitch < 13) {
+        return;
+    }
+    std::vector<CellWords> cells;
+    for (const PlacedLayer& placed : flat_layers(canvas.context, pane, paint)) {
+        const std::vector<CellWords> more = words_of(canvas.context, pane, placed);
+        cells.insert(cells.end(), more.begin(), more.end());
+    }
+    const double line_most = std::clamp(pitch * 0.3, 9.0, 24.0);
+    const double main_size = type_size(cells, &CellWords::main, pitch, line_most);
+    const double detail_size = type_size(cells, &CellWords::detail, pitch, line_most);
+    const bool both = pitch >= 28 && main_size >= least_cell_type && detail_size >= least_cell_type;
+    // A ruler gives the index of every cell of a short row, which leaves the cell to its value.
+    const bool ruled =
+        pane.lattice.rows.count() == 1 && pane.lattice.columns.count() <= 2 * warp_size;
+    const bool values = pane.buffer && detail_size >= least_cell_type &&
+                        (ruled || (!both && canvas.context.view.colour_by == ColourBy::value));
+    const auto line = values ? &CellWords::detail : &CellWords::main;
+    const double size = type_size(cells, line, pitch, std::clamp(pitch * 0.42, 9.0, 24.0));
+    if (size < least_cell_type) {
+        return;
+    }
+    for (const CellWords& cell : cells) {
+        const Point centre = cell.area.centre() - Point{0.5, 0.5};
+        const bool is_lit = std::any_of(lit.begin(), lit.end(), [&](const CellPatch& patch) {
+            return patch.area.contains(centre);
+        });
+        const Colour ink = is_lit ? canvas.colours.ink : ink_on(cell.ground);
+        const auto write = [&](const std::string& words, double offset, Font font, Colour colour) {
+            const double width = text_width(words, font) + 2;
+            if (cell.marked && !is_lit && !words.empty()) {
+                canvas.box({centre.x - width / 2, centre.y + offset - font.size * 0.55, width,
+                            font.size * 1.1},
+                           cell.ground);
+            }
+            canvas.text(centre + Point{0, offset}, words, font, colour, Align::centre);
+        };
+        if (cell.marked && !is_lit && pitch < 28) {
+            continue; // The mark matters more, and there is no room for both.
+        }
+        if (both && !values && !cell.detail.empty()) {
+            const Face quiet = pane.buffer ? Face::mono : Face::mono_bold;
+            const Face loud = pane.buffer ? Face::mono_bold : Face::mono;
+            const double offset =
+                std::max(pitch * 0.2, line_most * 0.62) * (cell.marked ? 1.35 : 1);
+            write(cell.main, -offset, {quiet, main_size}, ink);
+            write(cell.detail, offset, {loud, detail_size}, ink);
+        } else {
+            write(cell.*line, cell.marked && !is_lit ? pitch * 0.5 - size * 0.75 - 1 : 0,
+                  {Face::mono, size}, ink);
+        }
+    }
+}
+
+void label_tiles(const Canvas& canvas, const Pane& pane) {
+    const Launch& launch = canvas.context.shown().launch;
+    const Lattice& lattice = pane.lattice;
+    if (pane.labels_tiles()) {
+        for_each_label_strip(pane, tile_level, [&](Rect strip, CellAddress address) {
+            canvas.label_if_fits(strip, tile_names(launch, pane, address), tick_font,
+                                 canvas.colours.muted);
+        });
+    } else if (!pane.buffer && !pane.solid && launch.grid.z > 1 &&
+               lattice.rows.levels[grid_slice_level].gap > label_room) {
+        for_each_label_strip(pane, grid_slice_level, [&](Rect strip, CellAddress address) {
+            const std::uint64_t z = launch.grid.at(address.outer).z;
+            canvas.label_if_fits(strip,
+                                 {fmt::format("blockIdx.z = {}", z), fmt::format("z = {}", z)},
+                                 tick_font, canvas.colours.muted);
+        });
+    }
+}
+
+void draw_rulers(const Canvas& canvas, const Pane& pane) {
+    if (pane.solid) {
+        draw_axes(canvas, pane);
+        return;
+    }
+    using Kind = Arrangement::Kind;
+    const Launch& launch = canvas.context.shown().launch;
+    const Lattice& lattice = pane.lattice;
+    const Kind kind = pane.arrangement.kind;
+    const bool tiled = !pane.buffer || kind == Kind::slices;
+    const Dim3 shape = pane.buffer ? launch.buffers[*pane.buffer].shape : launch.grid;
+    const auto number = [&](CellAddress address) {
+        return pane.buffer ? address.inner : static_cast<std::int64_t>(address.outer);
+    };
+    const bool one_row = lattice.rows.count() == 1;
+    const auto before = static_cast<std::uint64_t>(-lattice.first.inner);
+    if (kind == Kind::list || kind == Kind::matrix ||
+        (kind == Kind::grid && !pane.labels_tiles() && shape.z == 1)) {
+        const auto column = [&](std::uint64_t at) {
+            return number(lattice.columns.address_of(at)) + (one_row ? lattice.first.inner : 0);
+        };
+        draw_top_ruler(canvas, pane,
+                       {lattice.columns, tiled ? lattice.columns.cells_in(tile_level) : 1, column,
+                        one_row ? before : 0},
+                       kind == Kind::list && !one_row ? "+" : "");
+    }
+    const bool names_suffice =
+        pane.labels_tiles() && (kind == Kind::slices || kind == Kind::wrapped_blocks);
+    if (pane.gutter > 0 && kind != Kind::textbook && !one_row && !names_suffice) {
+        const auto per_row =
+            static_cast<std::int64_t>(kind == Kind::matrix || kind == Kind::grid ? shape.x
+                                      : kind == Kind::slices                     ? shape.x * shape.y
+                                                                                 : 1);
+        const auto row = [&](std::uint64_t at) {
+            return number(lattice.address_of({0, at})) / per_row;
+        };
+        draw_left_ruler(canvas, pane,
+                        {lattice.rows, tiled ? lattice.rows.cells_in(tile_level) : 1, row,
+                         tiled ? 0 : before / lattice.columns.count()});
+    }
+}
+
+} // namespace gridscope::figure

@@ -1,0 +1,312 @@
+#include "figure/mapping_selection.h"
+
+#include "figure/focus.h"
+#include "figure/mapping_cells.h"
+#include "figure/memo.h"
+
+#include <cmath>
+#include <numbers>
+
+namespace gridscope::figure {
+namespace {
+
+using SelectionKind = Selection::Kind;
+
+/// Larger buffers are not searched for a thread's elements on every move of the pointer.
+constexpr std::uint64_t most_searched = 1 << 16;
+
+std::vector<CellRun> runs_of(std::vector<CellAddress> cells) {
+    std::sort(cells.begin(), cells.end());
+    cells.erase(std::unique(cells.begin(), cells.end()), cells.end());
+    std::vector<CellRun> runs;
+    for (const CellAddress cell : cells) {
+        if (!runs.empty() && runs.back().first + CellAddress{0, runs.back().count} == cell) {
+            ++runs.back().count;
+        } else {
+            runs.push_back({cell});
+        }
+    }
+    return runs;
+}
+
+/// The threads of a selected thread, warp or block.
+CellRun threads_of(const Launch& launch, SelectionKind kind, ThreadRef thread) {
+    const std::int64_t threads = launch.threads_per_block();
+    if (kind == SelectionKind::block) {
+        return {{thread.block, 0}, threads};
+    }
+    if (kind == SelectionKind::warp) {
+        const std::int64_t first = thread.warp() * warp_size;
+        return {{thread.block, first}, std::min<std::int64_t>(warp_size, threads - first)};
+    }
+    return {{thread.block, thread.thread}};
+}
+
+std::vector<CellRun> replayed_elements(const BlockReplay& replay, const Buffer& buffer,
+                                       CellRun threads, bool writes) {
+    const auto size = static_cast<std::int64_t>(buffer.element.size);
+    const auto element_at = [size](std::int64_t byte) {
+        return byte >= 0 ? byte / size : (byte + 1) / size - 1;
+    };
+    std::vector<CellAddress> cells;
+    for (const Step& step : replay.steps) {
+        if (step.kind != Step::Kind::access || (step.access != AccessKind::read) != writes) {
+            continue;
+        }
+        const ArrayRef& array = replay.arrays[step.array].ref;
+        if (array.name != buffer.name || array.space == Space::shared) {
+            continue;
+        }
+        auto access = step.lanes.begin();
+        for (std::uint32_t lane = 0; lane < warp_size; ++lane) {
+            if ((step.active >> lane & 1) == 0) {
+                continue;
+            }
+            const std::int64_t byte = (access++)->byte_offset;
+            const std::int64_t place = step.warp * warp_size + lane - threads.first.inner;
+            if (place >= 0 && place < threads.count) {
+                for (auto at = element_at(byte); at <= element_at(byte + step.bytes - 1); ++at) {
+                    cells.push_back({0, at});
+                }
+            }
+        }
+    }
+    return runs_of(std::move(cells));
+}
+
+Involved from_replay(const BlockReplay& replay, const Launch& launch, const Selection& selection,
+                     std::size_t buffer) {
+    const Buffer& source = launch.buffers[buffer];
+    const CellRun threads = threads_of(launch, selection.kind, selection.thread);
+    Involved involved{replayed_elements(replay, source, threads, true),
+                      replayed_elements(replay, source, threads, false)};
+    if (selection.kind == SelectionKind::thread) {
+        involved.around = replayed_elements(
+            replay, source, threads_of(launch, SelectionKind::warp, selection.thread), true);
+    }
+    return involved;
+}
+
+Involved from_history(const ElementHistory& history) {
+    std::vector<CellAddress> writers;
+    std::vector<CellAddress> readers;
+    for (const Access& access : history.accesses) {
+        (access.kind == AccessKind::read ? readers : writers)
+            .push_back({access.thread.block, access.thread.thread});
+    }
+    return {runs_of(std::move(writers)), runs_of(std::move(readers))};
+}
+
+Involved from_owners(const scene::LaunchResult& launch, CellRun threads, std::size_t buffer) {
+    const auto& field = launch.trace.buffers[buffer].cells;
+    const std::optional<Slot> first = launch.trace.coverage.slot_of(
+        {threads.first.outer, static_cast<std::uint32_t>(threads.first.inner)},
+        launch.launch.threads_per_block());
+    if (!first || field->size() > most_searched) {
+        return {};
+    }
+    const auto is_theirs = [&](Slot slot) {
+        return slot != no_slot && slot - *first < threads.count;
+    };
+    const std::vector<ElementCell> cells = field->read_all();
+    std::vector<CellAddress> written;
+    std::vector<CellAddress> read;
+    for (std::int64_t i = 0; i < std::ssize(cells); ++i) {
+        if (is_theirs(cells[i].lowest_writer) || is_theirs(cells[i].highest_writer)) {
+            written.push_back({0, i});
+        } else if (is_theirs(cells[i].lowest_reader)) {
+            read.push_back({0, i});
+        }
+    }
+    return {runs_of(std::move(written)), runs_of(std::move(read))};
+}
+
+/// The inspection, if it is of this selection.
+const scene::Inspection* inspection_of(const Context& context, const Selection& selection) {
+    const scene::Inspection* inspection = context.snapshot.inspection.get();
+    return inspection != nullptr && inspection->selection == selection ? inspection : nullptr;
+}
+
+template <class Make>
+Involved remembered(const Context& context, std::optional<std::size_t> buffer, const Make& make) {
+    thread_local Memo<std::optional<std::size_t>, Involved> known(16);
+    return *known.get(context.snapshot.inspection, buffer,
+                      [&] { return std::make_shared<Involved>(make()); });
+}
+
+Involved involved_with_element(const Context& context, const Selection& selection,
+                               std::optional<std::size_t> buffer) {
+    const scene::LaunchResult& launch = context.shown();
+    if (buffer) {
+        const bool here = launch.launch.buffers[*buffer].name == selection.buffer;
+        return here ? Involved{{{{0, selection.element}}}} : Involved{};
+    }
+    if (const auto* inspection = inspection_of(context, selection);
+        inspection != nullptr && inspection->history) {
+        return remembered(context, buffer, [&] { return from_history(*inspection->history); });
+    }
+    const std::optional<ThreadRef> owner = focused_thread(launch, selection);
+    return owner ? Involved{{{{owner->block, owner->thread}}}} : Involved{};
+}
+
+std::int64_t cells_in(const std::vector<CellRun>& runs) {
+    std::int64_t count = 0;
+    for (const CellRun& run : runs) {
+        count += run.count;
+    }
+    return count;
+}
+
+/// Scattered cells past this many are thinned out, since they could only be a blur.
+std::vector<CellPatch> patches_of(const Pane& pane, const std::vector<CellRun>& runs) {
+    constexpr std::size_t most = 4096;
+    std::vector<CellPatch> patches = pane.cover(runs);
+    const std::size_t step = divide_up(patches.size(), most);
+    if (step > 1) {
+        std::size_t place = 0;
+        std::erase_if(patches, [&](const CellPatch&) { return place++ % step != 0; });
+    }
+    return patches;
+}
+
+std::vector<Point> centres_of(const Pane& pane, const Involved& involved) {
+    constexpr std::int64_t most_arcs = 6;
+    const std::vector<CellRun>& runs = involved.chosen.empty() ? involved.read : involved.chosen;
+    // Arcs to a few of many would suggest that those few were special.
+    const std::int64_t wanted = cells_in(runs) <= most_arcs ? most_arcs : 1;
+    std::vector<Point> centres;
+    for (const CellRun& run : runs) {
+        for (std::int64_t i = 0; i < std::min<std::int64_t>(run.count, 64); ++i) {
+            const std::array cell{CellRun{run.first + CellAddress{0, i}}};
+            for (const CellPatch& patch : pane.cover(cell)) {
+                if (pane.clip().contains(patch.centre())) {
+                    centres.push_back(patch.centre());
+                }
+            }
+            if (std::ssize(centres) == wanted) {
+                return centres;
+            }
+        }
+    }
+    return centres;
+}
+
+/// It bows upwards, but not above `ceiling`, and stops short of the middle of each cell.
+std::vector<Point> arc_between(Point from, Point to, double ceiling, double from_gap,
+                               double to_gap) {
+    const Point chord = to - from;
+    const Point middle = (from + to) * 0.5;
+    Point control = middle + Point{chord.y, -chord.x} * (chord.x < 0 ? -0.32 : 0.32);
+    control.y = std::max(control.y, 2 * ceiling - middle.y);
+    if (std::abs(chord.y) > std::abs(chord.x)) {
+        control = middle + Point{std::abs(chord.y) * 0.15, 0};
+    }
+    const auto clear_of = [](Point point, Point end, double gap) {
+        return std::max(std::abs(point.x - end.x), std::abs(point.y - end.y)) >= gap;
+    };
+    constexpr int steps = 160;
+    std::vector<Point> points;
+    for (int step = 0; step <= steps; ++step) {
+        const double t = (1 - std::cos(std::numbers::pi * step / steps)) / 2;
+        const Point point = from * ((1 - t) * (1 - t)) + control * (2 * t * (1 - t)) + to * (t * t);
+        if (clear_of(point, from, from_gap) && clear_of(point, to, to_gap)) {
+            points.push_back(point);
+        }
+    }
+    return points;
+}
+
+} // namespace
+
+Selection shown_selection(const ViewState& view, const scene::Snapshot& snapshot) {
+    return view.selection.kind == SelectionKind::none && snapshot.inspection
+               ? snapshot.inspection->selection
+               : view.selection;
+}
+
+Involved involved_in(const Context& context, const Selection& selection,
+                     std::optional<std::size_t> buffer) {
+    const scene::LaunchResult& launch = context.shown();
+    if (selection.kind == SelectionKind::element) {
+        return involved_with_element(context, selection, buffer);
+    }
+    if (!focused_thread(launch, selection)) {
+        return {};
+    }
+    const CellRun threads = threads_of(launch.launch, selection.kind, selection.thread);
+    if (!buffer) {
+        Involved involved{{threads}};
+        if (selection.kind == SelectionKind::thread && launch.launch.warps_per_block() > 1) {
+            involved.around = {threads_of(launch.launch, SelectionKind::warp, selection.thread)};
+        }
+        return involved;
+    }
+    if (const scene::Inspection* inspection = inspection_of(context, selection)) {
+        const auto& replay = inspection->as_written ? inspection->as_written : inspection->as_run;
+        if (replay) {
+            return remembered(context, buffer, [&] {
+                return from_replay(*replay, launch.launch, selection, *buffer);
+            });
+        }
+    }
+    return from_owners(launch, threads, *buffer);
+}
+
+std::vector<CellPatch> mark_selection(const Canvas& canvas, const Pane& pane) {
+    const Context& context = canvas.context;
+    const Palette& colours = canvas.colours;
+    const Selection selection = shown_selection(context.view, context.snapshot);
+    const Involved involved = involved_in(context, selection, pane.buffer);
+    const bool single =
+        selection.kind == SelectionKind::thread || selection.kind == SelectionKind::element;
+    const bool roomy = pane.pitch() >= 5;
+    if (pane.pitch() >= 3 && context.shown().launch.warps_per_block() > 1) {
+        for (const CellPatch& patch : patches_of(pane, involved.around)) {
+            draw_patch(canvas, patch, {}, colours.ink.with_alpha(170), 1);
+        }
+    }
+    std::vector<CellPatch> painted = patches_of(pane, involved.read);
+    for (const CellPatch& patch : painted) {
+        const bool thin = std::min(patch.area.width, patch.area.height) < 6;
+        draw_patch(canvas, patch, thin ? colours.accent : colours.accent_soft.with_alpha(225),
+                   thin ? Colour{} : colours.accent, 1.5, 2.5);
+    }
+    const std::vector<CellPatch> chosen = patches_of(pane, involved.chosen);
+    const bool few = chosen.size() <= 8 && !pane.is_thumbnail;
+    // A fault under the selection stays in sight.
+    const Colour fill = single ? colours.card.with_alpha(roomy ? 215 : 255) : Colour{};
+    for (const CellPatch& patch : chosen) {
+        draw_patch(canvas, patch, fill, colours.ink, few || roomy ? 2 : 1, few ? 6 : 3);
+    }
+    if (single) {
+        painted.insert(painted.end(), chosen.begin(), chosen.end());
+    }
+    if (context.hover.kind != SelectionKind::none && context.hover != selection) {
+        const Involved hovered = involved_in(context, context.hover, pane.buffer);
+        for (const auto* runs : {&hovered.chosen, &hovered.read}) {
+            for (const CellPatch& patch : patches_of(pane, *runs)) {
+                draw_patch(canvas, patch, {}, colours.ink, 1, 4);
+            }
+        }
+    }
+    return painted;
+}
+
+void draw_selection_arcs(const Canvas& canvas, const Pane& threads, const Pane& data) {
+    const Context& context = canvas.context;
+    const Selection selection = shown_selection(context.view, context.snapshot);
+    if (selection.kind != SelectionKind::thread && selection.kind != SelectionKind::element) {
+        return;
+    }
+    const auto gap = [](const Pane& pane) { return std::max(pane.pitch(), 6.0) / 2 + 1; };
+    for (const Point from : centres_of(threads, involved_in(context, selection, {}))) {
+        for (const Point to : centres_of(data, involved_in(context, selection, data.buffer))) {
+            const std::vector<Point> arc = arc_between(
+                from, to, threads.viewport.area.y - label_room, gap(threads), gap(data));
+            canvas.figure.items.emplace_back(Path{arc, canvas.colours.card.with_alpha(150), 4});
+            canvas.figure.items.emplace_back(Path{arc, canvas.colours.ink, 1.6});
+        }
+    }
+}
+
+} // namespace gridscope::figure
