@@ -133,10 +133,11 @@ const GlProgram& CellPainter::use_program(const char* file, const CellLayer& lay
     const std::string variant = defines + (paint.elements ? "#define ELEMENTS\n" : "") +
                                 (paint.threads ? "#define THREADS\n" : "") +
                                 (paint.times ? "#define TIMES\n" : "");
-    const GlProgram& program = programs_
-                                   .try_emplace(file + variant, "cells.vert",
-                                                std::initializer_list{"cells.glsl", file}, variant)
-                                   .first->second;
+    const GlProgram& program =
+        programs_
+            .try_emplace(file + variant, "cells.vert",
+                         std::initializer_list<const char*>{"cells.glsl", file}, variant)
+            .first->second;
     program.use();
     glBindVertexArray(no_vertices_.name());
 

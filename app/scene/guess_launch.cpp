@@ -66,7 +66,7 @@ bool reads_register(const ptx::Module& module, const compiler::Kernel& kernel,
 /// The source's macros that are plain positive numbers.
 std::map<std::string, std::uint64_t> numeric_macros(const compiler::Kernel& kernel) {
     std::map<std::string, std::uint64_t> numbers;
-    for (const auto& [name, text] : kernel.macros) {
+    for (const auto& [name, text] : kernel.constants) {
         try {
             if (const Number value = evaluate(text, {}).value;
                 value.index() == 0 && as_integer(value) > 0) {

@@ -141,6 +141,8 @@ const std::vector<ViewOption>& view_options() {
         word("show", &ViewState::buffer, "The buffer beside the threads"),
         choice("as_in_memory", &ViewState::as_in_memory, "false|true", "A matrix row after row"),
         choice("orbit", &ViewState::orbit, "false|true", "3D as an exploded picture"),
+        choice("follow_selection", &ViewState::follow_selection, "false|true",
+               "Centre the cameras on the selection"),
         number("yaw", &ViewState::yaw, -1e6, 1e6, "The orbit's turn, in radians"),
         number("pitch", &ViewState::pitch, -1e6, 1e6, "The orbit's tilt, in radians"),
         camera("threads_camera", &ViewState::threads_camera, "the threads"),
