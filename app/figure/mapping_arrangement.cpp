@@ -148,6 +148,25 @@ bool Arrangement::labels_tiles(const Lattice& lattice) const {
             (lattice.rows.length_of(tile_level) >= 22 || lattice.rows.pitch >= 6));
 }
 
+Dim3 thread_extent(const Launch& launch) {
+    return {launch.grid.x * launch.block.x, launch.grid.y * launch.block.y,
+            launch.grid.z * launch.block.z};
+}
+
+Index3 global_index(const Launch& launch, ThreadRef thread) {
+    const Dim3 block = launch.block;
+    const Index3 outer = launch.grid.at(thread.block);
+    const Index3 inner = block.at(thread.thread);
+    return {outer.x * block.x + inner.x, outer.y * block.y + inner.y, outer.z * block.z + inner.z};
+}
+
+ThreadRef thread_at(const Launch& launch, Index3 global) {
+    const Dim3 block = launch.block;
+    return {launch.grid.linear({global.x / block.x, global.y / block.y, global.z / block.z}),
+            static_cast<std::uint32_t>(
+                block.linear({global.x % block.x, global.y % block.y, global.z % block.z}))};
+}
+
 bool is_textbook(const scene::LaunchResult& launch) {
     const Dim3 grid = launch.launch.grid;
     const Dim3 block = launch.launch.block;

@@ -35,6 +35,11 @@ struct Arrangement {
     bool labels_tiles(const Lattice& lattice) const;
 };
 
+/// The threads along each axis of the whole grid, and a thread's place among them.
+Dim3 thread_extent(const Launch& launch);
+Index3 global_index(const Launch& launch, ThreadRef thread);
+ThreadRef thread_at(const Launch& launch, Index3 global);
+
 bool is_textbook(const scene::LaunchResult& launch);
 Arrangement arrange_threads(const scene::LaunchResult& launch);
 /// With room for out-of-bounds accesses past its ends.

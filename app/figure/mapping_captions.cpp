@@ -1,8 +1,6 @@
 #include "figure/mapping_captions.h"
 
 #include "core/text.h"
-#include "figure/focus.h"
-#include "figure/mapping_selection.h"
 #include "figure/text_metrics.h"
 
 #include <fmt/core.h>
@@ -60,16 +58,6 @@ void add_camera_chips(std::vector<Chip>& chips, const Context& context, const Pa
     }
 }
 
-/// Widens the selection to its warp or its block, or narrows it to the thread again.
-Chip scope_chip(const Selection& selection, ThreadRef thread, Selection::Kind kind) {
-    const bool chosen = selection.kind == kind;
-    const bool warp = kind == Selection::Kind::warp;
-    const Selection next{chosen ? Selection::Kind::thread : kind, thread};
-    return {
-        warp ? "Its warp" : "Its block", chosen, [next](ViewState& view) { view.selection = next; },
-        fmt::format("Light all that this thread's {} reads and writes.", warp ? "warp" : "block")};
-}
-
 std::string shape_words(Dim3 shape) {
     if (shape.rank() == 1) {
         return counted(shape.x, "element");
@@ -95,11 +83,6 @@ void caption_threads(const Canvas& canvas, Rect strip, const Pane& pane) {
     }
     std::vector<Chip> chips;
     add_camera_chips(chips, context, pane);
-    const Selection selection = shown_selection(context.view, context.snapshot);
-    if (const std::optional<ThreadRef> thread = focused_thread(launch, selection)) {
-        chips.push_back(scope_chip(selection, *thread, Selection::Kind::warp));
-        chips.push_back(scope_chip(selection, *thread, Selection::Kind::block));
-    }
     caption_with_chips(
         canvas, strip, wordings,
         "Each cell is a thread: click it, or a block's label. Scroll to zoom and drag "

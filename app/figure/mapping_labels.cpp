@@ -29,14 +29,6 @@ std::string terse_index(Index3 index, int rank) {
                        : fmt::format("{},{},{}", index.x, index.y, index.z);
 }
 
-std::string global_index_text(const Launch& launch, std::uint64_t block, std::uint64_t thread) {
-    const Index3 outer = launch.grid.at(block);
-    const Index3 inner = launch.block.at(thread);
-    return terse_index({outer.x * launch.block.x + inner.x, outer.y * launch.block.y + inner.y,
-                        outer.z * launch.block.z + inner.z},
-                       std::max(launch.grid.rank(), launch.block.rank()));
-}
-
 /// Short enough for a cell: a real number keeps four digits.
 std::string terse_value(const ValueType& type, PagedField<std::byte>& contents,
                         std::int64_t index) {
@@ -82,7 +74,9 @@ std::vector<CellWords> words_of(const Context& context, const Pane& pane,
         } else {
             words.main = terse_index(launch.block.at(address.inner), launch.block.rank());
             if (pane.arrangement.kind != Arrangement::Kind::textbook && launch.grid.count() > 1) {
-                words.detail = global_index_text(launch, block, address.inner);
+                words.detail = terse_index(
+                    global_index(launch, {block, static_cast<std::uint32_t>(address.inner)}),
+                    thread_extent(launch).rank());
             }
         }
         cells.push_back(std::move(words));

@@ -1,0 +1,170 @@
+#include "render/svg.h"
+
+#include "core/error.h"
+#include "core/text.h"
+#include "figure/text_metrics.h"
+#include "render/vector_items.h"
+
+#include <fmt/core.h>
+#include <png.h>
+
+#include <cmath>
+
+namespace gridscope::render {
+namespace {
+
+/// To a hundredth, with no trailing zeros.
+std::string svg_number(double number) {
+    return fmt::format("{:.10g}", std::round(number * 100) / 100 + 0.0);
+}
+
+std::string svg_paint(std::string_view property, figure::Colour colour) {
+    if (colour.a == 0) {
+        return property == "fill" ? R"( fill="none")" : "";
+    }
+    std::string text =
+        fmt::format(R"( {}="#{:02x}{:02x}{:02x}")", property, colour.r, colour.g, colour.b);
+    if (colour.a < 255) {
+        text += fmt::format(R"( {}-opacity="{}")", property, svg_number(colour.a / 255.0));
+    }
+    return text;
+}
+
+std::string svg_stroke(figure::Colour colour, double width) {
+    return colour.a == 0 ? ""
+                         : svg_paint("stroke", colour) +
+                               fmt::format(R"( stroke-width="{}")", svg_number(width));
+}
+
+std::string svg_area(figure::Rect area) {
+    return fmt::format(R"(x="{}" y="{}" width="{}" height="{}")", svg_number(area.x),
+                       svg_number(area.y), svg_number(std::max(area.width, 0.0)),
+                       svg_number(std::max(area.height, 0.0)));
+}
+
+/// XML allows neither control characters nor bytes that are not UTF-8.
+std::string xml_text(std::string_view text) {
+    std::string escaped;
+    for (const char byte : clean_text(text)) {
+        switch (byte) {
+        case '<': escaped += "&lt;"; break;
+        case '>': escaped += "&gt;"; break;
+        case '&': escaped += "&amp;"; break;
+        case '"': escaped += "&quot;"; break;
+        case '\'': escaped += "&apos;"; break;
+        default: escaped += static_cast<unsigned char>(byte) < ' ' ? ' ' : byte;
+        }
+    }
+    return escaped;
+}
+
+std::string png_in_base64(const Image& image) {
+    png_image png{};
+    png.version = PNG_IMAGE_VERSION;
+    png.width = image.width;
+    png.height = image.height;
+    png.format = PNG_FORMAT_RGBA;
+    png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(png);
+    std::vector<std::uint8_t> bytes(size + 2);
+    if (png_image_write_to_memory(&png, bytes.data(), &size, 0, image.pixels.data(), 0, nullptr) ==
+        0) {
+        throw Error(fmt::format("The cells could not be encoded as a PNG: {}.", png.message));
+    }
+    constexpr std::string_view digits =
+        "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    std::string text;
+    for (std::size_t i = 0; i < size; i += 3) {
+        const int group = bytes[i] << 16 | bytes[i + 1] << 8 | bytes[i + 2];
+        for (std::size_t digit = 0; digit < 4; ++digit) {
+            text += i + digit <= size ? digits[group >> (18 - 6 * digit) & 63] : '=';
+        }
+    }
+    return text;
+}
+
+struct SvgWriter {
+    std::string file;
+    int clips = 0;
+    bool clipped = false;
+
+    void operator()(const figure::Box& box) {
+        const double inset = box.stroke.a > 0 ? box.stroke_width / 2 : 0;
+        const double radius =
+            std::min({box.radius, box.area.width / 2, box.area.height / 2}) - inset;
+        file += fmt::format("<rect {}{}{}{}/>\n", svg_area(box.area.inset(inset)),
+                            radius > 0 ? fmt::format(R"( rx="{}")", svg_number(radius)) : "",
+                            svg_paint("fill", box.fill), svg_stroke(box.stroke, box.stroke_width));
+    }
+
+    void operator()(const figure::Path& path) {
+        std::string points;
+        for (const figure::Point point : path.points) {
+            points += fmt::format("{}{},{}", points.empty() ? "" : " ", svg_number(point.x),
+                                  svg_number(point.y));
+        }
+        file += fmt::format("<{} points=\"{}\"{}{}/>\n", path.fill.a > 0 ? "polygon" : "polyline",
+                            points, svg_paint("fill", path.fill),
+                            svg_stroke(path.stroke, path.stroke_width));
+    }
+
+    void operator()(const figure::Text& text) {
+        using figure::Face;
+        constexpr std::array anchors{"start", "middle", "end"};
+        const Face face = text.font.face;
+        const bool mono = face == Face::mono || face == Face::mono_bold;
+        const int weight = face == Face::bold || face == Face::mono_bold ? 700
+                           : face == Face::medium                        ? 500
+                                                                         : 400;
+        file += fmt::format(
+            R"(<text x="{}" y="{}" font-family="{}" font-size="{}" font-weight="{}" text-anchor="{}"{}>{}</text>)"
+            "\n",
+            svg_number(text.at.x), svg_number(figure::baseline_start(text).y),
+            mono ? "JetBrains Mono, Menlo, Consolas, monospace"
+                 : "Inter, Helvetica, Arial, sans-serif",
+            svg_number(text.font.size), weight, anchors[static_cast<int>(text.align)],
+            svg_paint("fill", text.colour), xml_text(text.text));
+    }
+
+    void operator()(const figure::Clip& clip) {
+        file += clipped ? "</g>\n" : "";
+        clipped = clip.area.has_value();
+        if (clipped) {
+            file += fmt::format("<clipPath id=\"clip{0}\"><rect {1}/></clipPath>\n"
+                                "<g clip-path=\"url(#clip{0})\">\n",
+                                ++clips, svg_area(*clip.area));
+        }
+    }
+
+    void operator()(const CellImage& cells) {
+        const figure::Frame& frame = cells.frame;
+        file += fmt::format(R"x(<image {} transform="matrix({:.5f} {:.5f} {:.5f} {:.5f} {} {})" )x"
+                            R"(preserveAspectRatio="none" xlink:href="data:image/png;base64,{}"/>)"
+                            "\n",
+                            svg_area(cells.area), frame.x_axis.x, frame.x_axis.y, frame.y_axis.x,
+                            frame.y_axis.y, svg_number(frame.origin.x), svg_number(frame.origin.y),
+                            png_in_base64(cells.image));
+    }
+};
+
+} // namespace
+
+std::string to_svg(const figure::Figure& figure, figure::Colour background, double scale) {
+    const auto [width, height] = figure.size;
+    SvgWriter writer{fmt::format(
+        R"(<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" )"
+        R"(width="{}" height="{}" viewBox="0 0 {} {}" xml:space="preserve" stroke-linejoin="round" )"
+        R"(style="font-kerning:none;font-variant-ligatures:none;white-space:pre">)"
+        "\n",
+        svg_number(width * scale), svg_number(height * scale), svg_number(width),
+        svg_number(height))};
+    if (background.a > 0) {
+        writer(figure::Box{{0, 0, width, height}, background});
+    }
+    for (const VectorItem& item : vector_items(figure)) {
+        std::visit(writer, item);
+    }
+    writer(figure::Clip{});
+    return writer.file + "</svg>\n";
+}
+
+} // namespace gridscope::render
