@@ -147,8 +147,6 @@ const std::vector<ViewOption>& view_options() {
         number("pitch", &ViewState::pitch, -1e6, 1e6, "The orbit's tilt, in radians"),
         camera("threads_camera", &ViewState::threads_camera, "the threads"),
         camera("data_camera", &ViewState::data_camera, "the data"),
-        choice("follow_selection", &ViewState::follow_selection, "false|true",
-               "Centre both cameras on the selection"),
         optional_number("step", &ViewState::step, any_index,
                         "Step the selected block to this access or barrier"),
         choice("schedule_page", &ViewState::schedule_page, "timeline|chip|runs",
