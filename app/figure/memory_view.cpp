@@ -185,12 +185,13 @@ void draw_counter_table(const Canvas& canvas, Rect& area, double height, int cho
     Rect heading = take_top(table, pitch);
     take_right(heading, 6);
     const double stretch = heading.width > 600 ? 1.3 : 1;
-    for (auto column = counter_columns.rbegin(); column != counter_columns.rend(); ++column) {
-        const Rect cell = take_right(heading, column->width * stretch);
-        canvas.label(cell, column->title, caption_font, canvas.colours.muted, Align::right);
-        canvas.help(cell, column->title == "lanes"
+    for (std::size_t i = counter_columns.size(); i-- > 0;) {
+        const CounterColumn& column = counter_columns.at(i);
+        const Rect cell = take_right(heading, column.width * stretch);
+        canvas.label(cell, column.title, caption_font, canvas.colours.muted, Align::right);
+        canvas.help(cell, column.title == "lanes"
                               ? "Active lanes in a request, on average, out of 32."
-                              : meaning_of(column->term));
+                              : meaning_of(column.term));
     }
     const std::string scope = shown.trace.checked_blocks == shown.launch.grid.count()
                                   ? "the whole launch"

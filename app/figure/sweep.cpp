@@ -173,7 +173,10 @@ void draw_sweep_page(const Canvas& canvas, Rect area, const std::vector<Chip>& t
     canvas.chips(area, "", tabs);
     const SweepChart chart(canvas, *points, *fastest);
     if (area.height > 210) {
-        if (!measured) {
+        if (!result.scene.launches[canvas.context.shown_index()].keep_covered) {
+            canvas.caveat(area, "The grid is not set to follow the block size, so larger blocks "
+                                "can also mean more threads and more work.");
+        } else if (!measured) {
             canvas.caveat(area, "The model has no caches or memory bandwidth. Choose a block size "
                                 "on a real GPU.");
         }
