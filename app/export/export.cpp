@@ -4,6 +4,8 @@
 #include "export/movie.h"
 #include "export/perfetto.h"
 #include "render/headless_context.h"
+#include "render/pdf.h"
+#include "render/svg.h"
 
 #include <fmt/format.h>
 
@@ -43,6 +45,14 @@ std::string encode(const std::filesystem::path& path, const figure::Context& con
         scene::Scene scene = context.result().scene;
         scene.view = context.view;
         return encode_png(picture(context, options, painter), scene, options.width_mm);
+    }
+    if (extension == ".svg" || extension == ".pdf") {
+        const figure::Figure figure = standalone_figure(context, options);
+        const figure::Colour background = background_of(context, options);
+        const double scale =
+            page_size(options).points.width / points_per_inch * screen_dpi / figure.size.width;
+        return extension == ".svg" ? render::to_svg(figure, background, scale)
+                                   : render::to_pdf({&figure, 1}, background, scale);
     }
     if (extension == ".gif" || extension == ".mp4") {
         return encode_movie(extension, context, options, Easel(painter).painter());

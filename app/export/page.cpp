@@ -13,8 +13,6 @@ using namespace figure;
 namespace {
 
 constexpr double mm_per_inch = 25.4;
-constexpr double points_per_inch = 72;
-constexpr double screen_dpi = 96;
 constexpr double print_dpi = 600;
 constexpr double print_type_points = 7;
 /// Views are laid out for no less than this; a smaller picture gets smaller type.
@@ -109,7 +107,9 @@ void draw_part(Figure& figure, Rect area, const Context& context, Part part) {
     case Part::chip: draw_chip(figure, area, context); break;
     case Part::arithmetic: draw_arithmetic(figure, area, context); break;
     case Part::mapping: draw_mapping(figure, area, context); break;
-    default: draw_view(figure, area, context); break;
+    case Part::threads: draw_threads(figure, area, context); break;
+    case Part::data: draw_data(figure, area, context); break;
+    case Part::view: draw_view(figure, area, context); break;
     }
 }
 

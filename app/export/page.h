@@ -10,6 +10,8 @@ enum class Part : std::uint8_t { view, mapping, threads, data, timeline, chip, a
 inline constexpr std::array part_names = {"view",     "mapping", "threads",   "data",
                                           "timeline", "chip",    "arithmetic"};
 
+inline constexpr double points_per_inch = 72;
+inline constexpr double screen_dpi = 96;
 inline constexpr int largest_side = 8192;
 inline constexpr int smallest_side = 160;
 
