@@ -16,7 +16,7 @@ function(gridscope_layer name)
 endfunction()
 
 # A layer uses only those before it.
-foreach(layer core ptx compiler sim gpu explain scene figure render export ui window cli)
+foreach(layer core ptx compiler sim gpu explain scene lessons capture figure render export ui window cli)
   add_subdirectory(${layer})
 endforeach()
 

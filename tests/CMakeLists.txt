@@ -32,6 +32,6 @@ function(layer_tests layer)
     WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} SKIP_RETURN_CODE 77 ENVIRONMENT GRIDSCOPE=$<TARGET_FILE:gridscope>)
 endfunction()
 
-foreach(layer core ptx compiler sim gpu explain scene figure render export ui window cli)
+foreach(layer core ptx compiler sim gpu explain scene lessons capture figure render export ui window cli)
   layer_tests(${layer})
 endforeach()

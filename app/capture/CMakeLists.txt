@@ -1,0 +1,1 @@
+gridscope_layer(capture gridscope_scene)

@@ -1,0 +1,1 @@
+gridscope_layer(lessons gridscope_scene)
