@@ -1,7 +1,7 @@
 // Many cells to a pixel. Scattered samples turn a fine pattern into an even tone, not moiré, and
 // with FAULT_MAP a fault is never left to chance.
 
-const int ENTRIES_PER_PIXEL = 8;
+const int ENTRIES_PER_PIXEL = 32;
 const int SAMPLES = 4;
 
 uniform sampler2D faults;
@@ -9,7 +9,8 @@ uniform int fault_level;
 
 int scatter(ivec2 pixel) {
     uint bits = uint(pixel.x) * 0x9E3779B1u ^ uint(pixel.y) * 0x85EBCA77u;
-    return int((bits ^ bits >> 15) * 0x2C1B3C6Du >> 16);
+    bits = (bits ^ bits >> 15) * 0x2C1B3C6Du;
+    return int((bits ^ bits >> 13) * 0x297A2D39u >> 4);
 }
 
 void main() {
@@ -21,8 +22,8 @@ void main() {
     int worst = NONE;
     for (int i = 0; i < SAMPLES; ++i) {
         // One sample in each quarter of the pixel's width, and one in each of its height.
-        int across = 2 * i + (dice >> i & 1);
-        int down = 2 * ((0x2031 >> 4 * i & 3) ^ (dice >> 8 & 3)) + (dice >> 4 + i & 1);
+        int across = 8 * i + (dice >> 3 * i & 7);
+        int down = 8 * ((0x2031 >> 4 * i & 3) ^ (dice >> 24 & 3)) + (dice >> 12 + 3 * i & 7);
         column = axis_entry(pixel.x * ENTRIES_PER_PIXEL + across);
         row = axis_entry(first_row + pixel.y * ENTRIES_PER_PIXEL + down);
         Cell cell = read_cell(column, row);
@@ -39,7 +40,7 @@ void main() {
     worst = found.b > 0.0 ? OUT_OF_BOUNDS : found.g > 0.0 ? WRITTEN_TWICE
             : found.r > 0.0 ? NEVER_WRITTEN : NONE;
     rgb = worst != NONE ? fills[worst].rgb : rgb;
-    cover = worst != NONE && cover > 0.0 ? 1.0 : cover;
+    cover = worst != NONE ? 1.0 : cover;
 #endif
     cover *= uintBitsToFloat(column.w) * uintBitsToFloat(row.w);
     colour = finished(with_hatching(rgb, worst), any_lit, cover);

@@ -256,7 +256,8 @@ void Canvas::legend(Rect& area, const std::vector<LegendEntry>& entries) const {
     std::vector<double> widths;
     widths.reserve(entries.size());
     for (const auto& entry : entries) {
-        widths.push_back(std::min(swatch_room + text_width(entry.label, label_font), area.width));
+        widths.push_back(
+            std::min(swatch_room + std::max(text_width(entry.label, label_font), 8.0), area.width));
     }
     const auto places = flowed(widths, area.width, 16);
     const Rect strip = take_bottom(area, (places.back().second + 1) * row_height, 6);

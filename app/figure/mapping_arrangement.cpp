@@ -6,7 +6,7 @@ namespace gridscope::figure {
 namespace {
 
 /// Width over height of the room that one side of the view usually has.
-constexpr double usual_aspect = 1.3;
+constexpr double usual_aspect = 1.5;
 
 /// The height of the room of usual shape that holds it.
 double room_needed(double width, double height) {
@@ -20,7 +20,7 @@ std::uint64_t best_columns(std::uint64_t count, double tile_width, double tile_h
     const auto consider = [&](std::uint64_t columns) {
         const double room =
             room_needed(columns * tile_width, divide_up(count, columns) * tile_height) *
-            (count % columns == 0 ? 1 : 1.08);
+            (count % columns == 0 ? 1 : 1.15);
         if (columns <= count && room < least) {
             least = room;
             best = columns;
@@ -124,7 +124,10 @@ Lattice Arrangement::at(double pitch) const {
     const double side = shorter_side(tile_level);
     const double least = lattice.rows.levels[block_slice_level].count > 1 ? 2.5 * slice_gap : 0;
     const double gap = side < 6 ? 0 : std::max(std::clamp(side * 0.12, 1.0, 9.0), least);
-    set_gaps(tile_level, kind == Kind::textbook ? pitch * 0.4 : gap,
+    set_gaps(tile_level,
+             kind == Kind::textbook                    ? pitch * 0.4
+             : kind == Kind::memory_rows && pitch >= 2 ? std::max(gap, 3.0)
+                                                       : gap,
              labels_tiles(lattice) ? label_room + std::min(gap, 5.0) : gap);
 
     const double slab = shorter_side(grid_slice_level);
@@ -143,9 +146,10 @@ bool Arrangement::labels_tiles(const Lattice& lattice) const {
     if (kind == Kind::list || kind == Kind::matrix) {
         return false;
     }
-    return kind == Kind::textbook ||
-           (lattice.columns.length_of(tile_level) >= 46 &&
-            (lattice.rows.length_of(tile_level) >= 22 || lattice.rows.pitch >= 6));
+    const bool few_lines = kind == Kind::memory_rows && lattice.rows.count() <= 12;
+    return kind == Kind::textbook || (lattice.columns.length_of(tile_level) >= 46 &&
+                                      (lattice.rows.length_of(tile_level) >= 22 ||
+                                       lattice.rows.pitch >= (few_lines ? 2 : 6)));
 }
 
 Dim3 thread_extent(const Launch& launch) {
@@ -197,7 +201,7 @@ Arrangement arrange_threads(const scene::LaunchResult& launch) {
     if ((one_row && !short_row) || is_sliver(width, height)) {
         result.kind = Arrangement::Kind::wrapped_blocks;
         wrap_level(lattice, tile_level, grid.count(), {1, 0},
-                   grid.count() <= 128 ? Size{1, 3} : Size{});
+                   grid.count() <= (lattice.columns.count() < 16 ? 24 : 96) ? Size{1, 3} : Size{});
     } else {
         set_level(lattice, tile_level, grid.x, grid.y, {1, 0});
         wrap_level(lattice, grid_slice_level, grid.z, {grid.x * grid.y, 0}, {2, 4});
@@ -223,7 +227,7 @@ Arrangement arrange_array(Dim3 shape, bool as_in_memory, CellRange reach) {
         // At least two rows to a line, or it would look just like the matrix.
         const std::uint64_t rows = count / shape.x;
         const std::uint64_t across = std::max<std::uint64_t>(
-            2, count <= 64 ? warp_size / shape.x : best_columns(rows, shape.x, rows <= 64 ? 3 : 1));
+            2, count <= 64 ? warp_size / shape.x : best_columns(rows, shape.x, 1));
         arrange_lines(lattice, count, shape.x * std::min(across, rows), reach);
         const std::uint64_t lines = lattice.rows.count();
         set_level(lattice, cell_level, shape.x, 1, inner_stride(1));
@@ -250,7 +254,14 @@ Arrangement arrange_buffer(const scene::LaunchResult& launch, std::size_t buffer
         reach.inner_first = std::min(reach.inner_first, overrun.inner_first);
         reach.inner_end = std::max(reach.inner_end, overrun.inner_end);
     }
-    return arrange_array(launch.launch.buffers[buffer].shape, as_in_memory, reach);
+    const Dim3 shape = launch.launch.buffers[buffer].shape;
+    Arrangement result = arrange_array(shape, as_in_memory, reach);
+    // One long row suits only a row of threads above it.
+    constexpr std::uint64_t short_line = 8;
+    if (!is_textbook(launch) && shape.rank() == 1 && shape.x > 10 && shape.x <= warp_size) {
+        arrange_lines(result.cells, shape.x, short_line, reach);
+    }
+    return result;
 }
 
 std::vector<CellRange> overruns(const scene::LaunchResult& launch, std::size_t buffer) {

@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 
 #include <cmath>
+#include <numeric>
 #include <set>
 
 namespace gridscope::figure {
@@ -189,7 +190,7 @@ ColourScheme by_value(const Buffer& buffer, const ByteField& contents) {
     }
     if (least < most) {
         scheme.legend.push_back(
-            colour_entry(fmt::format("{:.7g}", (least + most) / 2), ramp_colour(0.5)));
+            colour_entry(fmt::format("{:.7g}", std::midpoint(least, most)), ramp_colour(0.5)));
         scheme.legend.push_back(colour_entry(fmt::format("{:.7g}", most), ramp_colour(1)));
     }
     if (!all_finite) {

@@ -16,8 +16,7 @@ constexpr double least_cell_type = 8.5;
 
 struct CellWords {
     Rect area;
-    Colour ground;
-    bool marked = false;
+    CellLook look;
     std::string main;
     std::string detail;
 };
@@ -58,7 +57,7 @@ std::vector<CellWords> words_of(const Context& context, const Pane& pane,
     std::vector<CellWords> cells;
     for_each_cell(layer, [&](CellPlace place, CellAddress address) {
         const CellLook look = reader.look_at(address);
-        CellWords words{layer.lattice.area_of(place), look.fill, look.mark > CellMark::outline};
+        CellWords words{layer.lattice.area_of(place), look};
         const std::uint64_t block = address.outer + placed.block_offset;
         if (pane.buffer) {
             words.main = std::to_string(address.inner);
@@ -92,7 +91,26 @@ double type_size(const std::vector<CellWords>& cells, std::string CellWords::*li
         longest = std::max(longest, (cell.*line).size());
     }
     const double widest = text_width("0", {Face::mono, 1}) * static_cast<double>(longest);
-    return longest == 0 ? 0 : std::floor(2 * std::min(most, (pitch * 0.92 - 3) / widest)) / 2;
+    return longest == 0 ? 0 : std::floor(2 * std::min(most, (pitch * 0.86 - 2) / widest)) / 2;
+}
+
+/// Paints over the mark in the middle of a cell, which its words need, and draws a small one.
+void move_mark_to_corner(const Canvas& canvas, const CellWords& cell) {
+    const CellLook& look = cell.look;
+    const double pitch = cell.area.width;
+    const double rim = std::clamp(pitch / 12, 1.0, 2.5);
+    const double seam = std::clamp(pitch / 20, 1.0, 2.0);
+    canvas.box(Rect{cell.area.x, cell.area.y, pitch - seam, pitch - seam}.inset(std::ceil(rim)),
+               look.fill);
+    const Rect corner{cell.area.x + rim + 1, cell.area.y + rim + 1, pitch / 6, pitch / 6};
+    if (look.mark == CellMark::dot) {
+        canvas.box(corner, look.mark_colour, pitch);
+        return;
+    }
+    canvas.line({corner.x, corner.bottom()}, {corner.right(), corner.y}, look.mark_colour, 1.5);
+    if (look.mark == CellMark::cross) {
+        canvas.line({corner.x, corner.y}, {corner.right(), corner.bottom()}, look.mark_colour, 1.5);
+    }
 }
 
 /// Numbers along one axis of a lattice, at every `unit` cells or at a round multiple of that.
@@ -231,29 +249,23 @@ void label_cells(const Canvas& canvas, const Pane& pane,
         const bool is_lit = std::any_of(lit.begin(), lit.end(), [&](const CellPatch& patch) {
             return patch.area.contains(centre);
         });
-        const Colour ink = is_lit ? canvas.colours.ink : ink_on(cell.ground);
-        const auto write = [&](const std::string& words, double offset, Font font, Colour colour) {
-            const double width = text_width(words, font) + 2;
-            if (cell.marked && !is_lit && !words.empty()) {
-                canvas.box({centre.x - width / 2, centre.y + offset - font.size * 0.55, width,
-                            font.size * 1.1},
-                           cell.ground);
+        if (cell.look.mark > CellMark::outline && !is_lit) {
+            if (pitch < 24) {
+                continue; // The mark matters more, and there is no room for both.
             }
-            canvas.text(centre + Point{0, offset}, words, font, colour, Align::centre);
-        };
-        if (cell.marked && !is_lit && pitch < 28) {
-            continue; // The mark matters more, and there is no room for both.
+            move_mark_to_corner(canvas, cell);
         }
+        const Colour ink = is_lit ? canvas.colours.ink : ink_on(cell.look.fill);
         if (both && !values && !cell.detail.empty()) {
-            const Face quiet = pane.buffer ? Face::mono : Face::mono_bold;
-            const Face loud = pane.buffer ? Face::mono_bold : Face::mono;
-            const double offset =
-                std::max(pitch * 0.2, line_most * 0.62) * (cell.marked ? 1.35 : 1);
-            write(cell.main, -offset, {quiet, main_size}, ink);
-            write(cell.detail, offset, {loud, detail_size}, ink);
+            const Point offset{0, std::max(pitch * 0.19, line_most * 0.62)};
+            canvas.text(centre - offset, cell.main,
+                        {pane.buffer ? Face::mono : Face::mono_bold, main_size}, ink,
+                        Align::centre);
+            canvas.text(centre + offset, cell.detail,
+                        {pane.buffer ? Face::mono_bold : Face::mono, detail_size}, ink,
+                        Align::centre);
         } else {
-            write(cell.*line, cell.marked && !is_lit ? pitch * 0.5 - size * 0.75 - 1 : 0,
-                  {Face::mono, size}, ink);
+            canvas.text(centre, cell.*line, {Face::mono, size}, ink, Align::centre);
         }
     }
 }

@@ -29,7 +29,11 @@ public:
         const bool tabs = buffers > 1 && (context.interactive || thumbnails);
         note_room_ = overrun_note(context.shown(), *pane_.buffer).empty() ? 0 : note_height;
         tab_room_ = tabs ? tab_height + 10 : 0;
-        most_thumbnail_ = thumbnails ? std::clamp(whole.height * 0.16, 34.0, 120.0) : 0;
+        most_thumbnail_ =
+            thumbnails ? std::clamp(whole.height *
+                                        (pane_.arrangement.range.inner_end <= 128 ? 0.27 : 0.16),
+                                    34.0, 150.0)
+                       : 0;
     }
 
     double pitch_in(Size room) const {
@@ -77,10 +81,9 @@ private:
     }
 
     Pane thumbnail_of(std::size_t buffer) const {
-        Pane pane{.buffer = buffer,
-                  .arrangement = arrange_buffer(context_.shown(), buffer, false),
-                  .is_thumbnail = true};
-        return pane;
+        return {.buffer = buffer,
+                .arrangement = arrange_buffer(context_.shown(), buffer, false),
+                .is_thumbnail = true};
     }
 
     /// The height that the tallest thumbnail needs, up to `most`.
@@ -134,8 +137,9 @@ struct Split {
     /// Larger cells matter most where they are small.
     double merit() const {
         const auto worth = [](double pitch) { return std::log(std::min(pitch, 24 + pitch / 20)); };
-        return worth(threads_pitch) + worth(data_pitch) - std::abs(share - 0.5) * 0.6 -
-               (stacked ? 0.3 : 0);
+        return worth(threads_pitch) + worth(data_pitch) +
+               worth(std::min(threads_pitch, data_pitch)) - std::abs(share - 0.5) * 0.6 -
+               (stacked ? 0.45 : 0);
     }
 
     std::pair<Rect, Rect> rooms(Rect area) const {
@@ -149,20 +153,21 @@ struct Split {
 Split best_split(const Side& threads, const Side& data, Rect area) {
     Split best;
     for (const bool stacked : {false, true}) {
-        for (int percent = stacked ? 20 : 35; percent <= 65; percent += 5) {
+        for (int percent = stacked ? 20 : 35; percent <= 65; percent += 3) {
             Split split{stacked, percent / 100.0};
             const auto [first, second] = split.rooms(area);
             split.threads_pitch = threads.pitch_in({first.width, first.height});
             split.data_pitch = data.pitch_in({second.width, second.height});
-            // Cells of one size are easier to compare, so a small difference is evened out.
-            const auto [least, most] = std::minmax({split.threads_pitch, split.data_pitch});
-            if (most < least * 1.3) {
-                split.threads_pitch = split.data_pitch = least;
-            }
+
             if (best.threads_pitch == 0 || split.merit() > best.merit()) {
                 best = split;
             }
         }
+    }
+    // Cells of one size are easier to compare, so a small difference is evened out.
+    const auto [least, most] = std::minmax({best.threads_pitch, best.data_pitch});
+    if (most < least * 1.2) {
+        best.threads_pitch = best.data_pitch = least;
     }
     return best;
 }
@@ -201,7 +206,18 @@ MappingLayout lay_out_mapping(const Context& context, Rect area, std::optional<P
     Side right(context, *data, area);
     const Split split = best_split(left, right, area);
     auto [first, second] = split.rooms(area);
-    if (!split.stacked) {
+    const double left_spare = first.height - left.height_at(split.threads_pitch, first.width);
+    const double right_spare = second.height - right.height_at(split.data_pitch, second.width);
+    if (split.stacked) {
+        // The room that the threads do not need goes around the pair, not between them.
+        const double spare = std::floor(std::max(left_spare - 8, 0.0));
+        first = {first.x, first.y + std::round(spare * 0.3), first.width, first.height - spare};
+        second = {second.x, first.bottom() + 10, second.width, area.bottom() - first.bottom() - 10};
+    } else {
+        const double above =
+            std::round(std::max(std::min(left_spare, right_spare - 30), 0.0) * 0.35);
+        take_top(first, above);
+        take_top(second, above);
         first = centred_across(first,
                                threads->solid ? first.width : left.width_at(split.threads_pitch));
         second =

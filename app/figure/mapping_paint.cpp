@@ -13,7 +13,7 @@ namespace gridscope::figure {
 namespace {
 
 constexpr Colour chalk = Colour::hex(0xFFFFFF);
-constexpr Colour amber = Colour::hex(0xD58F00);
+constexpr Colour amber = Colour::hex(0xA87208);
 constexpr Colour alarm = Colour::hex(0xDC2A1E);
 
 Colour faint_line(const Palette& colours) {
@@ -172,13 +172,13 @@ std::shared_ptr<CellPaint> plain_paint(Theme theme, CellState state) {
 }
 
 BlockGroup block_group(const Context& context, const Pane* threads, const Pane* data) {
-    constexpr double least_block = 3;
+
     constexpr double patch = 15;
     const Launch& launch = context.shown().launch;
     const Pane* lead = threads != nullptr ? threads : data;
     const auto shows_blocks = [&](const Pane* pane) {
         const Size size = block_size_in(*pane, launch);
-        return std::min(size.width, size.height) >= least_block;
+        return std::min(size.width, size.height) >= 3 && std::max(size.width, size.height) >= 8;
     };
     if (lead == nullptr || !context.shown().trace.coverage.is_complete() ||
         context.shown().rejected || launch.grid.count() <= 64 || shows_blocks(lead) ||

@@ -191,13 +191,17 @@ std::vector<Point> centres_of(const Pane& pane, const Involved& involved) {
     return centres;
 }
 
-/// It bows upwards, but not above `ceiling`, and stops short of the middle of each cell.
+/// It bows upwards, unless that would cross `ceiling`, and stops short of the middle of each cell.
 std::vector<Point> arc_between(Point from, Point to, double ceiling, double from_gap,
                                double to_gap) {
     const Point chord = to - from;
     const Point middle = (from + to) * 0.5;
     Point control = middle + Point{chord.y, -chord.x} * (chord.x < 0 ? -0.32 : 0.32);
-    control.y = std::max(control.y, 2 * ceiling - middle.y);
+    const double bend = from.y - 2 * control.y + to.y;
+    if (control.y < std::min(from.y, to.y) &&
+        (from.y * to.y - control.y * control.y) / bend < ceiling) {
+        control = middle + (middle - control) * 0.6;
+    }
     if (std::abs(chord.y) > std::abs(chord.x)) {
         control = middle + Point{std::abs(chord.y) * 0.15, 0};
     }
@@ -301,8 +305,8 @@ void draw_selection_arcs(const Canvas& canvas, const Pane& threads, const Pane& 
     const auto gap = [](const Pane& pane) { return std::max(pane.pitch(), 6.0) / 2 + 1; };
     for (const Point from : centres_of(threads, involved_in(context, selection, {}))) {
         for (const Point to : centres_of(data, involved_in(context, selection, data.buffer))) {
-            const std::vector<Point> arc = arc_between(
-                from, to, threads.viewport.area.y - label_room, gap(threads), gap(data));
+            const std::vector<Point> arc =
+                arc_between(from, to, threads.viewport.area.y - 4, gap(threads), gap(data));
             canvas.figure.items.emplace_back(Path{arc, canvas.colours.card.with_alpha(150), 4});
             canvas.figure.items.emplace_back(Path{arc, canvas.colours.ink, 1.6});
         }

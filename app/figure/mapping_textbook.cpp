@@ -10,6 +10,7 @@
 namespace gridscope::figure {
 namespace {
 
+constexpr double lane_row_height = 18;
 constexpr double index_row = 20;
 constexpr double least_arrow = 22;
 constexpr double buffer_gap = 5;
@@ -154,21 +155,25 @@ struct Textbook {
         while (buffers.size() > 1 && size_at(18).height > area.height) {
             buffers.pop_back();
         }
-        const double pitch = fitting_pitch(sizes, room, 72);
+        const auto threads_in_block = static_cast<double>(launch().launch.block.x);
+        const double beside_lanes =
+            fitting_pitch(sizes, {room.width, room.height - lane_row_height}, 72);
+        const bool lanes =
+            threads_in_block < warp_size && beside_lanes * threads_in_block >= 5 * warp_size;
+        const double pitch = lanes ? beside_lanes : fitting_pitch(sizes, room, 72);
         double spare = area.height - size_at(pitch).height;
         const double indent = std::round((area.width - size_at(pitch).width) / 2);
         caption_threads(canvas, take_top(area, caption_room), threads);
         take_left(area, indent);
         left = take_left(area, gutter).x;
 
-        const bool lanes = spare >= 18 && launch().launch.block.x < warp_size &&
-                           pitch * launch().launch.block.x >= 5 * warp_size;
-        spare -= lanes ? 18 : 0;
+        spare -= lanes ? lane_row_height : 0;
         const double arrows = least_arrow + std::clamp(spare, 0.0, 40.0);
         take_top(area, std::round((spare - arrows + least_arrow) * 0.4));
         const Rect block_row = take_top(area, label_room + 3, 3);
-        const Rect lane_row = take_top(area, lanes ? 16 : 0, lanes ? 2 : 0);
-        const Rect thread_row = take_top(area, pitch);
+        const Rect lane_row = take_top(area, lanes ? lane_row_height : 0);
+        Rect thread_row = take_top(area, pitch);
+        thread_row.width = threads.arrangement.size_at(pitch).width;
         threads.place(thread_row, pitch);
         draw_blocks(block_row);
         if (lanes) {

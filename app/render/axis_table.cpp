@@ -1,5 +1,7 @@
 #include "render/axis_table.h"
 
+#include "core/geometry.h"
+
 #include <bit>
 #include <cmath>
 
@@ -45,7 +47,20 @@ struct AxisWalk {
         }
     }
 
-    void add_samples(std::vector<AxisEntry>& entries) const {
+    /// The last square of the fault map may hold a single cell, so the last few share their room.
+    double place_in_fault_map(std::uint64_t ordinal, std::uint64_t square) const {
+        if (square == 0) {
+            return 0;
+        }
+        const std::uint64_t end = divide_up(axis.count(), square) * square;
+        const std::uint64_t from = end - std::min(end, 4 * square);
+        const std::uint64_t place =
+            ordinal < from ? ordinal
+                           : from + (ordinal - from) * (end - from) / (axis.count() - from);
+        return static_cast<double>(place);
+    }
+
+    void add_samples(std::vector<AxisEntry>& entries, std::uint64_t square) const {
         const std::uint64_t run = axis.unbroken();
         const double run_pixels = static_cast<double>(run) * axis.pitch * scale;
         for (int i = 0; i < pixels; ++i) {
@@ -60,7 +75,7 @@ struct AxisWalk {
                     std::clamp(axis.ordinal_at(position(i + within / entries_per_pixel)), run_first,
                                run_first + run - 1);
                 entries.push_back(entry_of(first + axis.address_of(ordinal),
-                                           static_cast<double>(middle), inside ? 1 : 0));
+                                           place_in_fault_map(middle, square), inside ? 1 : 0));
             }
         }
     }
@@ -81,6 +96,10 @@ PixelWindow::PixelWindow(const figure::CellLayer& layer, double pixels_per_unit)
 }
 
 bool needs_sampling(const figure::CellLayer& layer, double scale) {
+    if (layer.frame) {
+        // A solid has hundreds of faces, and a slanted one has no moiré until its cells are tiny.
+        return std::max(layer.lattice.columns.pitch, layer.lattice.rows.pitch) * scale < 1.5;
+    }
     return layer.pitch() * scale < 3 || fault_square(layer) > 0;
 }
 
@@ -93,7 +112,7 @@ std::vector<AxisEntry> axis_tables(const figure::CellLayer& layer, const PixelWi
          {AxisWalk{lattice.columns, {}, window.x, window.width, window.scale},
           AxisWalk{lattice.rows, lattice.first, window.y, window.height, window.scale}}) {
         if (sampled) {
-            walk.add_samples(entries);
+            walk.add_samples(entries, fault_square(layer));
         } else {
             walk.add_cells(entries, !layer.frame);
         }

@@ -10,13 +10,13 @@ struct AxisEntry {
     std::uint32_t outer = 0;
     std::int32_t inner = 0;
     /// Where cells are large, the cell's edges in the table's pixels. Where they are sampled,
-    /// the cell's ordinal and how much of the pixel lies in no gap.
+    /// its place in the fault map and how much of the pixel lies in no gap.
     float first = 0;
     float second = 0;
 };
 
 /// Sampled tables have this many entries for each pixel, one in each equal part of it.
-inline constexpr int entries_per_pixel = 8;
+inline constexpr int entries_per_pixel = 32;
 
 /// The pixels, at `scale`, that a layer covers in its own plane.
 struct PixelWindow {

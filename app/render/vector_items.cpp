@@ -72,12 +72,17 @@ private:
             return;
         }
         const int samples = layer_.pitch() < 1 ? 4 : 1;
+        const auto entry_for = [samples](int quarter, int shuffle) {
+            constexpr int in_quarter = entries_per_pixel / 4;
+            return samples == 1 ? entries_per_pixel / 2
+                                : quarter * in_quarter + (3 * shuffle + quarter) % in_quarter;
+        };
         Colour blend;
         CellState worst = CellState::none;
         int hits = 0;
         for (int i = 0; i < samples; ++i) {
-            const AxisEntry& column = columns[(2 * i + 4) % entries_per_pixel];
-            const AxisEntry& row = rows[(6 * i + 3) % entries_per_pixel];
+            const AxisEntry& column = columns[entry_for(i, y)];
+            const AxisEntry& row = rows[entry_for(3 * i % 4, x)];
             const figure::CellLook look = reader_.look_at(
                 {std::uint64_t{column.outer} + row.outer, std::int64_t{column.inner} + row.inner});
             if (look.state != CellState::none) {
@@ -99,7 +104,12 @@ private:
             }
         });
         for (const auto& [square, look] : squares) {
-            const figure::CellPlace first{square.first * side, square.second * side};
+            // A square that the lattice's edge cuts short moves inwards instead.
+            const auto inward = [side](std::uint64_t number, const figure::CellAxis& axis) {
+                return std::min(number * side, axis.count() - std::min(side, axis.count()));
+            };
+            const figure::CellPlace first{inward(square.first, lattice.columns),
+                                          inward(square.second, lattice.rows)};
             const figure::Rect area =
                 lattice.area_of(first, {std::min(first.column + side, lattice.columns.count()) - 1,
                                         std::min(first.row + side, lattice.rows.count()) - 1});
