@@ -18,6 +18,7 @@ struct MakeGrey {
     void operator()(CellLayer& layer) const {
         auto paint = std::make_shared<CellPaint>(*layer.paint);
         paint->grey = true;
+        paint->odd_warps.a /= 2; // Or a band would pass for another block.
         layer.paint = std::move(paint);
     }
     void operator()(Clip& /*clip*/) const {}

@@ -174,7 +174,7 @@ void ring_small_faults(const Canvas& canvas, const Pane& pane, const CellPaint& 
     const Trace& trace = canvas.context.shown().trace;
     const auto ring = [&](CellAddress address, double cells, CellState state) {
         constexpr double radius = 9;
-        if (pane.pitch() >= 3 || pane.is_thumbnail || cells * pane.pitch() * pane.pitch() > 30) {
+        if (pane.pitch() >= 3 || pane.is_thumbnail || cells * pane.pitch() * pane.pitch() > 300) {
             return;
         }
         const std::array runs{CellRun{address}};

@@ -238,7 +238,8 @@ void label_cells(const Canvas& canvas, const Pane& pane,
     const bool ruled =
         pane.lattice.rows.count() == 1 && pane.lattice.columns.count() <= 2 * warp_size;
     const bool values = pane.buffer && detail_size >= least_cell_type &&
-                        (ruled || (!both && canvas.context.view.colour_by == ColourBy::value));
+                        (ruled || (!both && (canvas.context.view.colour_by == ColourBy::value ||
+                                             canvas.context.shown().rejected)));
     const auto line = values ? &CellWords::detail : &CellWords::main;
     const double size = type_size(cells, line, pitch, std::clamp(pitch * 0.42, 9.0, 24.0));
     if (size < least_cell_type) {
@@ -250,7 +251,7 @@ void label_cells(const Canvas& canvas, const Pane& pane,
             return patch.area.contains(centre);
         });
         if (cell.look.mark > CellMark::outline && !is_lit) {
-            if (pitch < 24) {
+            if (pitch < 24 || (cell.*line).empty()) {
                 continue; // The mark matters more, and there is no room for both.
             }
             move_mark_to_corner(canvas, cell);

@@ -25,7 +25,9 @@ public:
             return;
         }
         const std::size_t buffers = context.shown().launch.buffers.size();
-        const bool thumbnails = buffers > 1 && whole.height >= 215;
+        const bool roomy = whole.width >= 480 || pane_.arrangement.range.inner_end <= 128;
+        const bool thumbnails =
+            buffers > 1 && whole.height >= 215 && roomy && !context.shown().rejected;
         const bool tabs = buffers > 1 && (context.interactive || thumbnails);
         note_room_ = overrun_note(context.shown(), *pane_.buffer).empty() ? 0 : note_height;
         tab_room_ = tabs ? tab_height + 10 : 0;
@@ -174,7 +176,7 @@ Split best_split(const Side& threads, const Side& data, Rect area) {
 
 /// A narrow picture moves towards the middle of its room, but leaves its caption space.
 Rect centred_across(Rect room, double width) {
-    take_left(room, std::round((room.width - std::max(width, 380.0)) / 2));
+    take_left(room, std::floor((room.width - std::max(width, 320.0)) / 2));
     return room;
 }
 
@@ -213,6 +215,10 @@ MappingLayout lay_out_mapping(const Context& context, Rect area, std::optional<P
         const double spare = std::floor(std::max(left_spare - 8, 0.0));
         first = {first.x, first.y + std::round(spare * 0.3), first.width, first.height - spare};
         second = {second.x, first.bottom() + 10, second.width, area.bottom() - first.bottom() - 10};
+        const double width =
+            std::max(left.width_at(split.threads_pitch), right.width_at(split.data_pitch));
+        first = centred_across(first, width);
+        second = centred_across(second, width);
     } else {
         const double above =
             std::round(std::max(std::min(left_spare, right_spare - 30), 0.0) * 0.35);

@@ -1,5 +1,6 @@
 #include "figure/mapping_selection.h"
 
+#include "figure/cell_look.h"
 #include "figure/focus.h"
 #include "figure/mapping_cells.h"
 #include "figure/memo.h"
@@ -169,6 +170,25 @@ std::vector<CellPatch> patches_of(const Pane& pane, const std::vector<CellRun>& 
     return patches;
 }
 
+/// Judged by the first and the last of the cells, which is where an overrun would be.
+bool has_fault(const Context& context, const Pane& pane,
+               const std::shared_ptr<const CellPaint>& paint, const std::vector<CellRun>& runs) {
+    if (runs.empty()) {
+        return false;
+    }
+    const CellLayer layer{.range = pane.arrangement.range, .paint = paint};
+    CellReader reader(layer);
+    const auto is_faulty = [&](CellAddress cell) {
+        if (pane.buffer) {
+            return !layer.range.contains(cell) || is_fault(reader.state_at(cell));
+        }
+        const auto position = context.shown().trace.coverage.position_of(cell.outer);
+        return position && is_fault(reader.state_at({*position, cell.inner}));
+    };
+    return is_faulty(runs.front().first) ||
+           is_faulty(runs.back().first + CellAddress{0, runs.back().count - 1});
+}
+
 std::vector<Point> centres_of(const Pane& pane, const Involved& involved) {
     constexpr std::int64_t most_arcs = 6;
     const std::vector<CellRun>& runs = involved.chosen.empty() ? involved.read : involved.chosen;
@@ -256,34 +276,42 @@ Involved involved_in(const Context& context, const Selection& selection,
     return from_owners(launch, threads, *buffer);
 }
 
-std::vector<CellPatch> mark_selection(const Canvas& canvas, const Pane& pane) {
+std::vector<CellPatch> mark_selection(const Canvas& canvas, const Pane& pane,
+                                      const std::shared_ptr<const CellPaint>& paint) {
     const Context& context = canvas.context;
     const Palette& colours = canvas.colours;
     const Selection selection = shown_selection(context.view, context.snapshot);
     const Involved involved = involved_in(context, selection, pane.buffer);
-    const bool single =
-        selection.kind == SelectionKind::thread || selection.kind == SelectionKind::element;
-    const bool roomy = pane.pitch() >= 5;
     if (pane.pitch() >= 3 && context.shown().launch.warps_per_block() > 1) {
         for (const CellPatch& patch : patches_of(pane, involved.around)) {
             draw_patch(canvas, patch, {}, colours.ink.with_alpha(170), 1);
         }
     }
-    std::vector<CellPatch> painted = patches_of(pane, involved.read);
-    for (const CellPatch& patch : painted) {
-        const bool thin = std::min(patch.area.width, patch.area.height) < 6;
-        draw_patch(canvas, patch, thin ? colours.accent : colours.accent_soft.with_alpha(225),
-                   thin ? Colour{} : colours.accent, 1.5, 2.5);
+    // A fault is outlined but not painted over.
+    std::vector<CellPatch> painted;
+    const auto mark = [&](const CellPatch& patch, bool filled, Colour fill, Colour stroke,
+                          double width, double least_side) {
+        draw_patch(canvas, patch, filled ? fill : Colour{}, stroke, width, least_side);
+        if (filled) {
+            painted.push_back(patch);
+        }
+    };
+    const bool fill_read = !has_fault(context, pane, paint, involved.read);
+    for (const CellPatch& patch : patches_of(pane, involved.read)) {
+        if (std::min(patch.area.width, patch.area.height) < 6) {
+            draw_patch(canvas, patch, colours.accent, {}, 0, 2.5);
+        } else {
+            mark(patch, fill_read, colours.accent_soft, colours.accent, 1.5, 0);
+        }
     }
     const std::vector<CellPatch> chosen = patches_of(pane, involved.chosen);
     const bool few = chosen.size() <= 8 && !pane.is_thumbnail;
-    // A fault under the selection stays in sight.
-    const Colour fill = single ? colours.card.with_alpha(roomy ? 215 : 255) : Colour{};
+    const bool single =
+        selection.kind == SelectionKind::thread || selection.kind == SelectionKind::element;
+    const bool fill_chosen = single && !has_fault(context, pane, paint, involved.chosen);
     for (const CellPatch& patch : chosen) {
-        draw_patch(canvas, patch, fill, colours.ink, few || roomy ? 2 : 1, few ? 6 : 3);
-    }
-    if (single) {
-        painted.insert(painted.end(), chosen.begin(), chosen.end());
+        mark(patch, fill_chosen, colours.card, colours.ink, few || pane.pitch() >= 5 ? 2 : 1,
+             few ? 6 : 3);
     }
     if (context.hover.kind != SelectionKind::none && context.hover != selection) {
         const Involved hovered = involved_in(context, context.hover, pane.buffer);

@@ -18,7 +18,8 @@ Involved involved_in(const Context& context, const Selection& selection,
                      std::optional<std::size_t> buffer);
 
 /// Marks the selection and the hover, and returns the cells that it painted over.
-std::vector<CellPatch> mark_selection(const Canvas& canvas, const Pane& pane);
+std::vector<CellPatch> mark_selection(const Canvas& canvas, const Pane& pane,
+                                      const std::shared_ptr<const CellPaint>& paint);
 /// Arcs between the selected thread and its elements, or the selected element and its writers.
 void draw_selection_arcs(const Canvas& canvas, const Pane& threads, const Pane& data);
 

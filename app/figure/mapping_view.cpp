@@ -145,7 +145,7 @@ void draw_pane(const Canvas& canvas, const Pane& pane, BlockGroup group,
     }
     draw_pane_cells(canvas, pane, paint);
     label_tiles(canvas, pane);
-    label_cells(canvas, pane, paint, mark_selection(canvas, pane));
+    label_cells(canvas, pane, paint, mark_selection(canvas, pane, paint));
     if (cut) {
         canvas.figure.items.emplace_back(Clip{});
     }
