@@ -20,6 +20,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 include(third_party/dependencies.cmake)
 add_subdirectory(app)
+include(app/desktop/install.cmake)
 if(GRIDSCOPE_TESTS)
   enable_testing()
   add_subdirectory(tests)

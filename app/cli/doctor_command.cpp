@@ -41,7 +41,8 @@ std::string check_compiler() {
     }
     throw Error("The gallery and the lessons work without one. For your own kernels, run this in "
                 "gridscope's folder; it needs no GPU:\n"
-                "                  ./start --with-compiler");
+                "                  conda env create -f environment.yml && "
+                "conda run --no-capture-output -n gridscope ./start");
 }
 
 std::string check_opengl() {

@@ -1,0 +1,20 @@
+include(GNUInstallDirs)
+# The CUDA Toolkit's libraries, and conda's, lie outside the system's search path.
+set_target_properties(gridscope PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+install(TARGETS gridscope)
+install(FILES ${CMAKE_CURRENT_LIST_DIR}/gridscope.desktop DESTINATION ${CMAKE_INSTALL_DATADIR}/applications)
+install(FILES ${CMAKE_CURRENT_LIST_DIR}/gridscope.svg DESTINATION ${CMAKE_INSTALL_DATADIR}/icons/hicolor/scalable/apps)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs/ DESTINATION ${CMAKE_INSTALL_DOCDIR} FILES_MATCHING PATTERN *.md PATTERN *.png
+        PATTERN pictures.d EXCLUDE)
+install(FILES ${PROJECT_SOURCE_DIR}/third_party/NOTICES.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_CONTACT "The gridscope maintainers")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION education)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS_PRIVATE_DIRS ${CUDAToolkit_LIBRARY_DIR})
+set(CPACK_DEBIAN_PACKAGE_DEPENDS libgl1-mesa-dri)
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS ffmpeg)
+include(CPack)
