@@ -54,7 +54,7 @@ void draw_formulas(const Canvas& canvas, Rect area, std::span<const explain::For
     const auto room =
         std::max<std::size_t>(1, static_cast<std::size_t>(area.height / (card_ems * smallest)));
     formulas = formulas.last(std::min(room, formulas.size()));
-    double size = std::min(26.0, area.height / card_ems / static_cast<double>(formulas.size()));
+    double size = std::min(20.0, area.height / card_ems / static_cast<double>(formulas.size()));
     for (const explain::Formula& formula : formulas) {
         const double ems = std::max(text_width(formula.symbolic, {Face::mono, 100}),
                                     text_width(worked_out(formula), {Face::mono_bold, 100})) /

@@ -3,6 +3,7 @@
 #include "figure/stepping.h"
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 namespace gridscope::figure {
@@ -125,8 +126,12 @@ public:
         }
     }
 
-    /// The last step keeps its phase on show, even if it is the barrier that ends it.
+    /// A phase stays on show while its barrier opens, which takes a step for each warp.
     void play(const Step& step, bool is_last) {
+        const bool releases = step.kind == Step::Kind::barrier_release;
+        if (std::exchange(releasing_, releases) && !releases) {
+            end_phase();
+        }
         switch (step.kind) {
         case Step::Kind::access:
             state.warps[step.warp] = {SteppedWarp::Status::ready, step.active};
@@ -142,10 +147,6 @@ public:
             }
             break;
         case Step::Kind::barrier_release:
-            ++state.barriers_passed;
-            if (!is_last) {
-                end_phase();
-            }
             break;
         }
     }
@@ -160,6 +161,9 @@ private:
 
     void access(const Step& step, bool is_last) {
         SteppedArray& array = state.arrays[step.array];
+        if (resting_.erase(step.array) > 0) {
+            fade(array);
+        }
         const bool reads = step.access == AccessKind::read;
         const Touch touch = reads ? (is_last ? Touch::reading : Touch::read)
                                   : (is_last ? Touch::writing : Touch::written);
@@ -187,14 +191,22 @@ private:
                          });
     }
 
+    static void fade(SteppedArray& array) {
+        array.flows.clear();
+        for (SteppedCell& cell : array.cells) {
+            cell.touch = std::min(cell.touch, Touch::earlier);
+        }
+    }
+
     void end_phase() {
         if (tree_ && has_writes(state.arrays[*tree_])) {
             state.tree_rows.push_back(state.arrays[*tree_]);
         }
-        for (SteppedArray& array : state.arrays) {
-            array.flows.clear();
-            for (SteppedCell& cell : array.cells) {
-                cell.touch = std::min(cell.touch, Touch::earlier);
+        for (std::size_t i = 0; i < state.arrays.size(); ++i) {
+            if (replay_.arrays[i].ref.space == Space::shared) {
+                fade(state.arrays[i]);
+            } else {
+                resting_.insert(i);
             }
         }
         for (SteppedWarp& warp : state.warps) {
@@ -206,11 +218,19 @@ private:
 
     const BlockReplay& replay_;
     std::optional<std::size_t> tree_;
+    bool releasing_ = false;
     std::vector<std::vector<std::size_t>> sources_; ///< What each thread read since it last wrote.
     std::array<std::uint32_t, warp_size> exited_{};
+    /// Global arrays fade only when next touched, so that a tile's source stays lit while in use.
+    std::set<std::size_t> resting_;
 };
 
-bool stops_at(const Step& step, StepBy by) {
+bool stops_at(const BlockReplay& replay, std::size_t index, StepBy by) {
+    const Step& step = replay.steps[index];
+    // A barrier releases every warp at once, though the replay lists them one by one.
+    if (step.kind == Step::Kind::barrier_release && replay.steps[index - 1].kind == step.kind) {
+        return false;
+    }
     return by == StepBy::step ||
            step.kind == (by == StepBy::access ? Step::Kind::access : Step::Kind::barrier_release);
 }
@@ -250,7 +270,7 @@ BlockState state_after(const BlockReplay& replay, const ReplayOutline& outline, 
 std::size_t next_step(const BlockReplay& replay, std::size_t from, StepBy by) {
     const std::size_t last = std::max<std::size_t>(replay.steps.size(), 1) - 1;
     std::size_t step = from >= last ? last : from + 1;
-    while (step < last && !stops_at(replay.steps[step], by)) {
+    while (step < last && !stops_at(replay, step, by)) {
         ++step;
     }
     return step;
@@ -259,7 +279,7 @@ std::size_t next_step(const BlockReplay& replay, std::size_t from, StepBy by) {
 std::size_t previous_step(const BlockReplay& replay, std::size_t from, StepBy by) {
     const std::size_t last = std::max<std::size_t>(replay.steps.size(), 1) - 1;
     std::size_t step = std::max<std::size_t>(std::min(from, last), 1) - 1;
-    while (step > 0 && !stops_at(replay.steps[step], by)) {
+    while (step > 0 && !stops_at(replay, step, by)) {
         --step;
     }
     return step;

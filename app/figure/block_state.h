@@ -52,7 +52,6 @@ struct BlockState {
     std::vector<SteppedArray> arrays; ///< In the order of BlockReplay::arrays.
     /// The tree's array at the end of each earlier phase that wrote to it.
     std::vector<SteppedArray> tree_rows;
-    std::size_t barriers_passed = 0;
 };
 
 /// What holds for a whole replay.

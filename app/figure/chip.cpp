@@ -90,7 +90,7 @@ public:
 
     void sms(Rect area) const {
         const Tiling roomy(area, sms_.size(), 1.5, 8);
-        const bool with_meters = roomy.cell().width >= 150 && roomy.cell().height >= 104;
+        const bool with_meters = roomy.cell().width >= 136 && roomy.cell().height >= 104;
         if (!with_meters && area.height > 130) {
             const std::uint32_t sm = watched_sm();
             Rect strip = take_bottom(area, 20, 8);
@@ -98,7 +98,8 @@ public:
                           canvas_.colours.ink);
             const double width = strip.width / metered.size();
             for (std::size_t i = 0; i < metered.size(); ++i) {
-                meter(take_left(strip, width - 10, 10), i, sms_.at(sm));
+                const double gap = width > 150 ? 28 : 6;
+meter(take_left(strip, width - gap, gap), i, sms_.at(sm));
             }
         }
         const Tiling tiles = with_meters ? roomy : Tiling(area, sms_.size(), 1.2, 3);
@@ -175,8 +176,7 @@ private:
         const bool wide = area.width > 170;
         canvas_.label(take_right(area, wide ? 104 : 32, 4),
                       wide ? full : percent_text(share), font,
-                      canvas_.colours.muted, Align::right);
-        canvas_.meter({area.x, area.centre().y - 3, area.width, 6}, share, canvas_.colours.accent);
+                      canvas_.colours.muted, wide ? Align::right : Align::left); canvas_.meter({area.x, area.centre().y - 3, area.width, 6}, share, canvas_.colours.accent);
     }
 
     void block(Rect area, ScheduledBlock item) const {
@@ -190,10 +190,8 @@ private:
                         canvas_.colours.on_block, 1.5);
         }
         if (large) {
-            const std::string name =
-                index_text(context_.result().launches[item.launch].launch.grid, item.block);
-            canvas_.label_if_fits(area.inset(1), {"block " + name, name},
-                                  area.height >= 30 ? code_font : tick_font,
+            const Font font = area.height >= 30 ? code_font : tick_font;
+            canvas_.label(area, block_label(context_.result().launches[item.launch].launch.grid, item.block, font, area.width - 2), font,
                                   canvas_.colours.on_block, Align::centre);
         }
         if (item.launch != context_.shown_index()) {

@@ -76,7 +76,9 @@ void draw_side(Figure& figure, Rect area, const Context& side, std::string_view 
                  side.result().timing == Timing::measured ? canvas.colours.good
                                                           : canvas.colours.warning);
     if (area.height > 170) {
-        draw_mapping(figure, take_top(area, area.height * 0.56, 6), side);
+        // Threads beside data need room; the data alone still shows which block did what.
+        const Rect top = take_top(area, area.height * 0.56, 6);
+        (top.width >= 400 && top.height >= 190 ? draw_mapping : draw_data)(figure, top, side);
     }
     draw_timeline_plot(canvas, area, {.horizon = horizon});
 }

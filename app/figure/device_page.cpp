@@ -64,9 +64,9 @@ struct SheetRow {
         const double value = narrow ? (row.width - 76) / 2 : 112;
         first = take_left(row, value - 4, 4);
         second = take_left(row, value - 4, narrow ? 6 : 16);
-        launch = take_left(row, narrow || row.width < 290 ? 400 : 104, 14);
-        if (row.width >= 500) {
-            meaning = take_left(row, row.width * 0.54, 10);
+        launch = take_left(row, row.width < 290 ? row.width : 104, 14);
+        if (row.width >= 275) {
+            meaning = take_left(row, row.width >= 480 ? std::max(row.width * 0.5, 275.0) : row.width, 10);
         }
         query = row;
     }

@@ -217,8 +217,14 @@ void Canvas::headline(Rect& area, std::string_view words) const {
     while (font.size > 14.5 && text_width(words, font) > area.width) {
         font.size -= 0.5;
     }
-    paragraph(area, words, font, colours.ink, 3);
-    take_top(area, 7);
+    // Lines of about equal length, instead of one word left over.
+    Rect column = area;
+    const std::size_t lines = wrapped(words, font, area.width).size();
+    while (lines > 1 && column.width > area.width / 2 && wrapped(words, font, column.width - 20).size() == lines) {
+        column.width -= 20;
+    }
+    paragraph(column, words, font, colours.ink, 3);
+    take_top(area, column.y - area.y + 7);
 }
 
 void Canvas::caption(Rect& area, std::string_view words, std::string_view explanation) const {

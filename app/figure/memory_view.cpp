@@ -85,24 +85,21 @@ LineRequests choose_requests(const Context& context, const scene::Inspection& in
 }
 
 std::string request_headline(const Request& request, std::uint32_t banks) {
-    const std::string start =
-        fmt::format("Warp {} {} {}", request.step.warp, verb_of(request.step.access),
-                    request.array().ref.name.empty() ? "memory" : request.array().ref.name);
+    const std::string_view verb = verb_of(request.step.access);
+    const auto takes = [&](const std::string& amount, std::string_view remark) {
+        return fmt::format("Warp {} takes {} to {} {}[…]{}", request.step.warp, amount,
+                           verb.substr(0, verb.size() - 1), request.array().ref.name, remark);
+    };
     if (request.array().ref.space == Space::shared) {
         const BankPlan plan = plan_banks(request.step, banks);
-        return plan.conflicts == 0
-                   ? start + " with no bank conflict"
-                   : fmt::format("{} in {} turns, because its lanes meet in the same banks", start,
-                                 plan.turns);
+        return takes(counted(plan.turns, "turn"), plan.conflicts == 0 ? ", with no bank conflict"
+                                                                     : ": its lanes meet in the same banks");
     }
     const auto sectors = sectors_of(request.step);
     const std::uint64_t needed = divide_up(bytes_used(sectors), sector_bytes);
-    if (sectors.size() == needed) {
-        return fmt::format("{} in {}, the fewest possible", start,
-                           counted(sectors.size(), "sector"));
-    }
-    return fmt::format("{} in {} sectors, where {} would hold its {} bytes", start, sectors.size(),
-                       needed, bytes_used(sectors));
+    return takes(counted(sectors.size(), "sector"),
+                 sectors.size() == needed ? ", the fewest possible"
+                                          : fmt::format(", where {} would hold its {} bytes", needed, bytes_used(sectors)));
 }
 
 std::vector<Chip> request_chips(const BlockReplay& replay, const LineRequests& requests) {
@@ -199,7 +196,7 @@ void draw_counter_table(const Canvas& canvas, Rect& area, double height, int cho
     const std::string part =
         rows < std::ssize(lines) ? fmt::format(" ({} of {} lines)", rows, lines.size()) : "";
     canvas.label_if_fits(heading,
-                         {"By line, over " + scope + part, "Over " + scope, scope, "By line"},
+                         {"By line, over " + scope + part, "Over " + scope, counted(shown.trace.checked_blocks, "block")},
                          caption_font, canvas.colours.muted);
     const auto place = std::lower_bound(lines.begin(), lines.end(), chosen) - lines.begin();
     const auto first = std::clamp<std::ptrdiff_t>(place - rows / 2, 0, std::ssize(lines) - rows);

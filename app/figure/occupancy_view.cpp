@@ -69,14 +69,17 @@ void draw_limit_row(const Canvas& canvas, Rect row, SmResource resource, std::ui
     const Colour ink = binds ? colours.accent : colours.ink;
     const std::string verdict = allowed ? counted(*allowed, "block") : "no limit";
     const bool wide = row.width >= 560;
-    canvas.label(take_left(row, 98, 4), resource_name(resource), font, ink);
+    canvas.label(take_left(row, 100, wide ? 12 : 4), resource_name(resource), font, ink);
     canvas.label(take_right(row, wide ? 128 : 70, 8),
                  binds && wide ? "the limit: " + verdict : verdict, font, ink, Align::right);
     const Rect reason = row.height >= 32 && !wide
                             ? take_bottom(row, 15)
                             : take_left(row, std::min(row.width * 0.6, 300.0), 8);
     canvas.label_if_fits(reason, limit_reasons(shown, resource), label_font, colours.muted);
-    const double pitch = std::min(row.width / most, 44.0);
+    const double pitch = std::min((row.width - 14) / most, 44.0);
+if (allowed.value_or(0) > most) {
+canvas.label({row.x + most * pitch, row.y, 14, row.height}, "…", label_font, colours.muted);
+}
     const double height = std::min(row.height - 6, 20.0);
     for (std::uint32_t block = 0; block < std::min(allowed.value_or(0), most); ++block) {
         canvas.box({row.x + block * pitch, row.centre().y - height / 2,
@@ -165,7 +168,8 @@ void draw_limits_page(const Canvas& canvas, Rect area, const std::vector<Chip>& 
     const bool curves = area.height >= 250;
     const double gap = std::clamp(area.height * 0.035, 6.0, 22.0);
     if (curves) {
-        draw_occupancy_curves(canvas, take_bottom(area, std::max(area.height * 0.43, 112.0), gap));
+        const bool invented = canvas.context.result().device.invented;
+draw_occupancy_curves(canvas, take_bottom(area, invented ? 84 : std::max(area.height * 0.43, 112.0), gap));
     }
     if (area.height >= 116) {
         draw_threads_and_cores(canvas, take_bottom(area, 28, gap));

@@ -151,10 +151,10 @@ void draw_sectors(const Canvas& canvas, Rect area, const Request& request) {
     }
     const std::vector<Sector> sectors = sectors_of(request.step);
     const Rect lanes = take_lanes(canvas, area, request);
-    draw_efficiency(canvas, take_bottom(area, 17, 3), sectors);
+    draw_efficiency(canvas, take_bottom(area, 17, area.height > 150 ? 9 : 3), sectors);
     const Rect names = take_bottom(area, area.height > 50 ? 14 : 0, 2);
     const std::vector<Rect> places =
-        place_sectors(take_bottom(area, std::clamp(area.height * 0.3, 14.0, 48.0)), sectors);
+        place_sectors(take_bottom(area, std::clamp(area.height * 0.3, 14.0, 72.0)), sectors);
     for (const Rect place : places) {
         canvas.box(place, wasted);
     }

@@ -1,5 +1,5 @@
 #include "core/text.h"
-#include "figure/derived_cache.h"
+#include "figure/memo.h"
 #include "figure/focus.h"
 #include "figure/timeline.h"
 
@@ -104,8 +104,7 @@ void draw_placement(const Canvas& canvas, Rect area, const std::vector<Schedule>
             const std::uint32_t sm = runs[run].blocks[block].sm;
             const bool moved = sm != runs.front().blocks[block].sm;
             draw_runs_cell(canvas, table.cell(run + 1, block), block, std::to_string(sm),
-                           moved ? canvas.colours.accent : canvas.colours.well,
-                           moved ? canvas.colours.card : canvas.colours.ink);
+                           moved ? load_colour(canvas, 0.3) : canvas.colours.well, canvas.colours.ink);
         }
     }
 }
@@ -184,14 +183,14 @@ void draw_runs_page(const Canvas& canvas, Rect area, const std::vector<Chip>& ta
                                    : "This launch cannot be run again here. Choose a device.");
         return;
     }
-    static DerivedCache<std::vector<Schedule>, RunsSummary> summaries;
-    const auto summary = summaries.get(runs, summarise_runs);
+    static Memo<std::monostate, RunsSummary> summaries(1);
+const auto summary = summaries.get(runs, {}, [&] { return std::make_shared<RunsSummary>(summarise_runs(*runs)); });
     canvas.headline(area, runs_headline(*summary, blocks));
     canvas.chips(area, "", tabs);
     if (area.height > 190) {
         canvas.legend(area, {{"a block, by its number", block_colour({}, 0)},
                              {"the same SM as in run 1", canvas.colours.well},
-                             {"another SM", canvas.colours.accent}});
+                             {"another SM", load_colour(canvas, 0.3)}});
     }
     draw_fixed_mapping(canvas, area);
     Rect gutter = take_left(area, 42, 4);

@@ -1,6 +1,6 @@
 #include "figure/schedule_index.h"
 
-#include "figure/derived_cache.h"
+#include "figure/memo.h"
 
 namespace gridscope::figure {
 
@@ -147,16 +147,16 @@ ScheduleIndex index_schedules(const std::vector<const Schedule*>& schedules) {
 
 std::shared_ptr<const ScheduleIndex> index_of(const std::shared_ptr<const scene::Result>& result,
                                               ScheduleSource source) {
-    static std::array<DerivedCache<scene::Result, ScheduleIndex>, 2> caches;
+    static Memo<ScheduleSource, ScheduleIndex> indexes(4);
     static const Schedule none;
-    return caches.at(static_cast<std::size_t>(source)).get(result, [source](const scene::Result& run) {
+    return indexes.get(result, source, [&] {
         std::vector<const Schedule*> schedules;
-        for (const auto& launch : run.launches) {
+        for (const auto& launch : result->launches) {
             schedules.push_back(source == ScheduleSource::run ? &launch.trace.schedule
                                 : launch.predicted            ? &*launch.predicted
                                                               : &none);
         }
-        return index_schedules(schedules);
+        return std::make_shared<ScheduleIndex>(index_schedules(schedules));
     });
 }
 

@@ -12,9 +12,9 @@ Colour touch_colour(const Palette& colours, Touch touch) {
     constexpr Colour write = Colour::hex(0xE8842C);
     switch (touch) {
     case Touch::never: return colours.well;
-    case Touch::earlier: return mix(colours.card, colours.muted, 0.27);
-    case Touch::read: return mix(colours.card, colours.accent, 0.24);
-    case Touch::written: return mix(colours.card, write, 0.5);
+    case Touch::earlier: return mix(colours.card, colours.muted, 0.24);
+    case Touch::read: return mix(colours.card, colours.accent, 0.42);
+    case Touch::written: return mix(colours.card, write, 0.58);
     case Touch::reading: return colours.accent;
     case Touch::writing: break;
     }
@@ -44,7 +44,7 @@ void draw_cells(const Canvas& canvas, Rect area, std::size_t columns, const Repl
         longest = std::max(longest, values.back().size());
     }
     const double fitting = (pitch.width - 1.5) / (0.6 * static_cast<double>(longest));
-    const Font font{Face::mono, std::max(8.0, std::min({13.0, pitch.height * 0.7, fitting}))};
+    const Font font{Face::mono, std::min({13.0, pitch.height * 0.75, fitting})};
     for (std::size_t i = 0; i < stepped.cells.size(); ++i) {
         const std::size_t row = i / columns;
         const Rect cell{area.x + static_cast<double>(i % columns) * pitch.width,
@@ -56,7 +56,7 @@ void draw_cells(const Canvas& canvas, Rect area, std::size_t columns, const Repl
         if (touch == Touch::writing && pitch.width >= 5) {
             canvas.outline(cell, canvas.colours.ink, 1, gap);
         }
-        if (fitting >= 7) {
+        if (font.size >= 7) {
             canvas.label_if_fits(cell, {values[i]}, font, ink_on(fill), Align::centre);
         }
         if (!values[i].empty()) {
@@ -172,9 +172,12 @@ public:
                 canvas_.outline(row, canvas_.colours.border, 1, 2);
                 continue;
             }
+            // Many long lines side by side would merge into a dark wedge.
+            const bool crowded = std::count_if(rows[i].flows.begin(), rows[i].flows.end(), [](Flow flow) {
+                return flow.from > flow.to + 8 || flow.to > flow.from + 8; }) > 8;
             for (const Flow flow : i > first ? rows[i].flows : std::vector<Flow>{}) {
                 canvas_.line({x_of(flow.from), row.bottom() - pitch - 1}, {x_of(flow.to), row.y},
-                             canvas_.colours.muted.with_alpha(170), 0.9);
+                             canvas_.colours.muted.with_alpha(crowded ? 60 : 190), 0.9);
             }
             draw_cells(canvas_, row, columns, array, rows[i]);
             if (const std::string value = brief_value(array.element, rows[i].cells[0].value);
@@ -220,7 +223,7 @@ std::vector<LegendEntry> touch_legend(const Palette& colours, bool barriers) {
                                         {"read", touch_colour(colours, Touch::read)},
                                         {"written", touch_colour(colours, Touch::written)}};
     if (barriers) {
-        entries.push_back({"before the last barrier", touch_colour(colours, Touch::earlier)});
+        entries.push_back({"touched earlier", touch_colour(colours, Touch::earlier)});
     }
     return entries;
 }
@@ -249,7 +252,7 @@ void draw_stepped_arrays(const Canvas& canvas, Rect area, const BlockReplay& rep
             vectors
                 ? take_top(area,
                            std::clamp(area.height * (outline.tree ? 0.17 : 0.45), 28.0, 200.0), 8)
-            : area.width > area.height * 1.5 ? take_left(area, area.width * 0.38, 16)
+            : area.width > area.height * 1.9 ? take_left(area, area.width * 0.38, 16)
                                              : take_top(area, area.height * 0.42, 8),
             false);
     }

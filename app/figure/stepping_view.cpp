@@ -1,5 +1,5 @@
 #include "core/text.h"
-#include "figure/derived_cache.h"
+#include "figure/memo.h"
 #include "figure/glossary.h"
 #include "figure/optimiser_note.h"
 #include "figure/stepped_arrays.h"
@@ -146,9 +146,8 @@ void draw_stepping(Figure& figure, Rect area, const Context& context) {
     const BlockReplay& replay = *inspection->as_written;
     const std::size_t index = std::min(context.view.step.value_or(0), replay.steps.size() - 1);
     const Step& step = replay.steps[index];
-    static DerivedCache<scene::Inspection, ReplayOutline> outlines;
-    const auto outline = outlines.get(
-        inspection, [](const scene::Inspection& each) { return outline_of(*each.as_written); });
+    static Memo<std::monostate, ReplayOutline> outlines(1);
+const auto outline = outlines.get(inspection, {}, [&] { return std::make_shared<ReplayOutline>(outline_of(replay)); });
     const BlockState state =
         state_after(replay, *outline, index, context.shown().launch.threads_per_block());
 

@@ -23,6 +23,20 @@ const SweepPoint* fastest_of(const std::vector<SweepPoint>& points) {
     return fastest;
 }
 
+/// Within 1%, which no timing tells apart.
+bool ties_with(const SweepPoint& point, const SweepPoint& fastest) {
+    return point.duration > 0 && point.duration * 100 <= fastest.duration * 101;
+}
+
+std::string sweep_headline(const std::vector<SweepPoint>& points, const SweepPoint& fastest, bool measured) {
+    const auto ties = std::count_if(points.begin(), points.end(), [&](const SweepPoint& point) { return ties_with(point, fastest); });
+    if (ties > 1) {
+        return fmt::format("{}{} of {} block sizes tie for the fastest", measured ? "" : "In the model, ", ties, points.size());
+    }
+    return fmt::format("{} of {} were fastest, at {} occupancy", measured ? "Blocks" : "In the model, blocks",
+                       size_text(fastest.block), percent_text(fastest.occupancy.fraction));
+}
+
 class SweepChart {
 public:
     SweepChart(const Canvas& canvas, const std::vector<SweepPoint>& points,
@@ -78,7 +92,7 @@ private:
         const double gap = area.width * 0.18;
         const Rect shape{area.x + gap / 2, area.bottom() - area.height * share, area.width - gap,
                          area.height * share};
-        const bool best = &points_[index] == &fastest_;
+        const bool best = ties_with(points_[index], fastest_);
         const Colour fill = best ? canvas_.colours.accent : plain_colour();
         canvas_.box(shape, fill, 2);
         if (points_[index].block == canvas_.context.shown().launch.block) {
@@ -104,7 +118,7 @@ private:
         }
         const double unit = measured_ ? 1 : static_cast<double>(fastest_.duration);
         const double step = unit * round_step(longest / unit * 26 / std::max(plot.height, 26.0));
-        for (int tick = 0; tick * step <= longest; ++tick) {
+        for (int tick = 0; tick * step <= longest * 1.001; ++tick) {
             const double y = plot.bottom() - plot.height * tick * step / longest;
             canvas_.line({plot.x, y}, {plot.right(), y}, canvas_.colours.border);
             canvas_.text({labels.right() - 6, y}, tick == 0 ? "0" : time_text(tick * step),
@@ -166,10 +180,7 @@ void draw_sweep_page(const Canvas& canvas, Rect area, const std::vector<Chip>& t
         return;
     }
     const bool measured = result.timing == Timing::measured;
-    canvas.headline(area, fmt::format("{} of {} were fastest, at {} occupancy",
-                                      measured ? "Blocks" : "In the model, blocks",
-                                      size_text(fastest->block),
-                                      percent_text(fastest->occupancy.fraction)));
+    canvas.headline(area, sweep_headline(*points, *fastest, measured));
     canvas.chips(area, "", tabs);
     const SweepChart chart(canvas, *points, *fastest);
     if (area.height > 210) {

@@ -53,7 +53,7 @@ Camera TimeFrame::kept_in_view(Camera camera) const {
 }
 
 Rect TimeFrame::lane(std::size_t index) const {
-    const double gap = lane_pitch_ < 4 ? 0 : std::min(lane_pitch_ * 0.1, 5.0);
+    const double gap = lane_pitch_ < 8 ? 0 : std::min(lane_pitch_ * 0.1, 5.0);
     return {plot_.x, top_ + static_cast<double>(index) * lane_pitch_ + gap / 2, plot_.width,
             lane_pitch_ - gap};
 }

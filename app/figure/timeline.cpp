@@ -81,6 +81,14 @@ Colour scheduled_colour(const Canvas& canvas, ScheduledBlock item) {
     return Colour::hex(item.launch % 2 == 0 ? 0xA3ABB9 : 0xC3C9D4);
 }
 
+std::string block_label(Dim3 grid, std::uint64_t block, Font font, double width) {
+    const double longest = text_width(index_text(grid, grid.count() - 1), font);
+    if (longest > width) {
+        return {};
+    }
+    return (longest + text_width("block  ", font) <= width ? "block " : "") + index_text(grid, block);
+}
+
 Colour load_colour(const Canvas& canvas, double share) {
     return mix(canvas.colours.well, canvas.colours.accent, 0.2 + 0.55 * share);
 }

@@ -34,6 +34,8 @@ void draw_runs_page(const Canvas& canvas, Rect area, const std::vector<Chip>& ta
 
 /// A block of the shown launch has its own colour; other launches each have a grey.
 Colour scheduled_colour(const Canvas& canvas, ScheduledBlock item);
+/// "block 7", "7" or nothing: as much as fits for the grid's longest index, so that all read alike.
+std::string block_label(Dim3 grid, std::uint64_t block, Font font, double width);
 /// The shade of an SM that is so full, from 0 to 1.
 Colour load_colour(const Canvas& canvas, double share);
 /// "8 blocks fit at once, so the ninth waits for a second wave".

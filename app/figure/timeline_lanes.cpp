@@ -1,5 +1,6 @@
 #include "core/text.h"
 #include "figure/focus.h"
+#include "figure/mapping_selection.h"
 #include "figure/timeline.h"
 
 #include <cmath>
@@ -92,6 +93,30 @@ public:
         canvas_.outline(bar.inset(tiny ? -2 : 0).cut_to(plot_), colour, 2, 3);
     }
 
+    /// Among hair-thin rows, the few blocks of a nearly empty last wave would be missed.
+    void stragglers() const {
+        const auto launch = static_cast<std::uint32_t>(canvas_.context.shown_index());
+        const auto& order = index_.launches[launch].start_order;
+        const std::uint64_t per_wave = canvas_.context.shown().occupancy.blocks_per_wave;
+        const std::uint64_t late = order.size() > per_wave && per_wave > 0 ? order.size() % per_wave : 0;
+        if (late * 8 > index_.lanes.size()) {
+            return;
+        }
+        for (std::size_t rank = order.size() - late; rank < order.size(); ++rank) {
+            const ScheduledBlock item{launch, order[rank]};
+            const auto [lane, row] = index_.place_of(item);
+            Rect bar = frame_.bar(lane, row, index_.span(item));
+            bar = Rect{bar.x, bar.centre().y - 2, bar.width, 4}.cut_to(plot_);
+            canvas_.box(bar, scheduled_colour(canvas_, item), 2);
+            if (late == 1 && !bar.is_empty()) {
+                const double y = bar.y - 16 >= plot_.y ? bar.y - 16 : bar.bottom() + 2;
+                canvas_.label_if_fits({bar.x, y, bar.width, 14},
+                                      {"block " + index_text(canvas_.context.shown().launch.grid, item.block)},
+                                      code_font, canvas_.colours.ink, Align::centre);
+            }
+        }
+    }
+
 private:
     /// A block too short to be caught at the column's middle still shows.
     std::uint64_t held_from(const BlockTimes& times, double left, double right) const {
@@ -167,13 +192,8 @@ private:
 
     void name_block(Rect bar, ScheduledBlock item, Colour colour) const {
         if (has_room_for_name(bar)) {
-            const auto& launch = canvas_.context.result().launches[item.launch];
-            const std::string index = index_text(launch.launch.grid, item.block);
-            // Judged by the launch's longest index, so that equal bars are worded alike.
-            const std::string longest =
-                index_text(launch.launch.grid, launch.launch.grid.count() - 1);
-            const bool roomy = text_width("block " + longest, name_font(bar)) <= bar.width - 12;
-            name(bar, {roomy ? "block " + index : index}, colour);
+            const Dim3 grid = canvas_.context.result().launches[item.launch].launch.grid;
+            name(bar, {block_label(grid, item.block, name_font(bar), bar.width - (bar.width > 60 ? 7 : 3))}, colour);
         }
     }
 
@@ -212,7 +232,7 @@ bool shows_load(const TimeFrame& frame, const ScheduleIndex& index) {
 void draw_lanes(const Canvas& canvas, const TimeFrame& frame, const ScheduleIndex& index) {
     const LanePainter painter(canvas, frame, index);
     const bool as_load = shows_load(frame, index);
-    const bool thin = frame.lane_pitch() < 4;
+    const bool thin = frame.lane_pitch() < 8;
     if (thin) {
         canvas.box(frame.plot(), canvas.colours.well);
     }
@@ -231,8 +251,13 @@ void draw_lanes(const Canvas& canvas, const TimeFrame& frame, const ScheduleInde
             }
         }
     }
-    painter.light(canvas.context.hover, canvas.colours.accent);
-    painter.light(canvas.context.view.selection, canvas.colours.ink);
+    if (frame.row_pitch() < 3) {
+        painter.stragglers();
+    }
+    // Under the mapping, the block of the thread that it shows is lit even before any click.
+    const Context& context = canvas.context;
+    painter.light(context.hover, canvas.colours.accent);
+    painter.light(context.view.view == View::mapping ? shown_selection(context.view, context.snapshot) : context.view.selection, canvas.colours.ink);
 }
 
 Selection pick_in_lanes(const TimeFrame& frame, const ScheduleIndex& index, std::size_t launch,

@@ -124,6 +124,21 @@ void draw_stream_band(const Canvas& canvas, Rect strip, const TimeFrame& frame,
     }
 }
 
+/// Tints the curve's ground, and cuts its name off the right of the curve's title.
+void draw_tail(const Canvas& canvas, Rect& title, Rect tail) {
+    if (tail.width <= 2) {
+        return;
+    }
+    canvas.box(tail, canvas.colours.warning_soft);
+    canvas.help(tail, meaning_of("tail"));
+    const std::string words = title.width > 680 && tail.width > 250 ? "the tail: too few blocks are left to fill the GPU" : "the tail";
+    const double width = text_width(words, label_font);
+    if (tail.right() - width > title.x + 110) {
+        title.width = tail.right() - title.x;
+        canvas.label(take_right(title, width, 12), words, label_font, canvas.colours.warning);
+    }
+}
+
 void draw_resident_warps(const Canvas& canvas, Rect gutter, Rect strip, const TimeFrame& frame,
                          const ScheduleIndex& index) {
     const scene::Result& result = canvas.context.result();
@@ -143,12 +158,13 @@ void draw_resident_warps(const Canvas& canvas, Rect gutter, Rect strip, const Ti
         columns[i] = warps_at(frame.time_at(strip.x + static_cast<double>(i) + 0.5));
         peak = std::max(peak, columns[i]);
     }
-    const Rect title = take_top(strip, 20);
-    take_top(gutter, 20);
+    Rect title = take_top(strip, 20, 2);
+take_top(gutter, 22);
+const Rect tail = tail_band(canvas, strip, frame, index.launches[canvas.context.shown_index()].times);
+draw_tail(canvas, title, tail);
     canvas.label_if_fits(title,
                          {fmt::format("Resident warps: at most {} of the {} that this GPU can hold",
-                                      grouped(peak), grouped(room)),
-                          "Resident warps"},
+                                      grouped(peak), grouped(room)), fmt::format("Resident warps: up to {} of {}", grouped(peak), grouped(room)), "Resident warps"},
                          caption_font, canvas.colours.muted);
     canvas.help(title, meaning_of("resident"));
     Path curve{.stroke = canvas.colours.accent, .stroke_width = 1.5};
@@ -164,6 +180,9 @@ void draw_resident_warps(const Canvas& canvas, Rect gutter, Rect strip, const Ti
         curve.points.insert(curve.points.end(), {{run.x, run.y}, {run.right(), run.y}});
     }
     canvas.figure.items.emplace_back(std::move(curve));
+    if (tail.width > 2) {
+canvas.line({tail.x, tail.y}, {tail.x, tail.bottom()}, canvas.colours.warning);
+}
     canvas.label(take_top(gutter, 11), grouped(peak), tick_font, canvas.colours.muted,
                  Align::right);
     canvas.label(take_bottom(gutter, 11), "0", tick_font, canvas.colours.muted, Align::right);
@@ -239,7 +258,7 @@ TimelineStrips cut_strips(Rect area, const scene::Result& result, const Schedule
     }
     strips.waves = options.waves && area.height > 110 ? take_top(area, 18, 3) : Rect{};
     const double curve =
-        options.curve && area.height > 190 ? std::clamp(area.height * 0.2, 54.0, 120.0) : 0;
+        options.curve && area.height > 190 ? std::clamp(area.height * 0.22, 58.0, 120.0) : 0;
     const double natural = static_cast<double>(index.lanes.size() * index.rows) *
                            (options.curve ? tallest_row : tallest_row / 2);
     strips.lanes = take_top(area, std::min(natural, area.height - axis - idle - curve - 6), 2);
@@ -287,15 +306,6 @@ LaneStyle draw_timeline_plot(const Canvas& canvas, Rect area, const TimelineOpti
     }
     if (strips.curve.height > 0) {
         draw_resident_warps(canvas, strips.beside(strips.curve), strips.curve, frame, *index);
-        Rect under_title = strips.curve;
-        take_top(under_title, 20);
-        if (Rect tail = tail_band(canvas, under_title, frame, shown.times); tail.width > 2) {
-            canvas.box(tail, canvas.colours.warning.with_alpha(36));
-            canvas.help(tail, meaning_of("tail"));
-            canvas.label_if_fits(take_top(tail, 16),
-                                 {"the tail: too few blocks left to fill the GPU  ", "tail  "},
-                                 label_font, canvas.colours.warning, Align::right);
-        }
     }
     if (context.view.playhead) {
         const double x = frame.x_of(*context.view.playhead * static_cast<double>(index->end));

@@ -10,7 +10,7 @@ view_picture chip block-work --device classroom --part chip --playhead 0.5
 view_picture runs matrix-add --device classroom --view schedule --schedule-page runs
 view_picture occupancy registers-hungry --device h100 --view occupancy
 view_picture sectors strided-copy --device classroom --arg stride=4
-view_picture banks reduce-interleaved --device classroom --view memory
-view_picture stepping-tiles matmul-tiled --device classroom --select block:1 --step 16
-view_picture stepping-tree reduce-sequential --device classroom --select block:0 --step 41
+view_picture banks transpose-tiled --device classroom --view memory
+view_picture stepping-tiles matmul-tiled --device classroom --select block:1 --step 64
+view_picture stepping-tree reduce-interleaved --device classroom --select block:0 --step 43
 view_picture compare transpose-padded --device classroom --view compare --against transpose-tiled
