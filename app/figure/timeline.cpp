@@ -54,21 +54,20 @@ std::string launches_headline(const scene::Result& result, const ScheduleIndex& 
                            : " on separate streams overlap only as one of them drains");
 }
 
-/// A grid of an SM's slots for each SM, with `blocks` of them filled as the GPU spreads them.
+/// Every SM, with `blocks` spread evenly over their slots.
 void draw_wave(const Canvas& canvas, Rect area, std::string_view title, std::uint64_t blocks) {
     canvas.caption(area, title);
     const std::uint64_t sms = canvas.context.result().device.sm_count;
     const std::uint64_t slots = canvas.context.shown().occupancy.blocks_per_sm;
-    const double width = area.width / static_cast<double>(sms);
-    const double height = std::min(area.height / static_cast<double>(slots), 40.0);
-    const double gap = std::min(width, height) > 5 ? 1.5 : 0;
-    for (std::uint64_t slot = 0; slot < sms * slots; ++slot) {
-        const std::uint64_t row = slot / sms;
-        canvas.box({area.x + static_cast<double>(slot % sms) * width,
-                    area.y + static_cast<double>(row) * height, width - gap, height - gap},
-                   slot < blocks ? load_colour(canvas, 1)
-                                 : canvas.colours.well,
-                   gap);
+    const Tiling cards(area, sms, 1.4, 4);
+    for (std::uint64_t sm = 0; sm < sms; ++sm) {
+        const Rect card = cards.cell(sm);
+        const double margin = std::min(card.height / 8, 6.0);
+        const Tiling tiles(card.inset(margin), slots, 1, margin / 2);
+        canvas.box(card, canvas.colours.well, margin);
+        for (std::uint64_t slot = 0; slot < slots && slot * sms + sm < blocks; ++slot) {
+            canvas.box(tiles.cell(slot), load_colour(canvas, 1), margin / 2);
+        }
     }
 }
 
@@ -165,9 +164,9 @@ void draw_untimed_waves(const Canvas& canvas, Rect area) {
                                           grouped(shown.trace.coverage.size()),
                                           counted(blocks, "block")));
     if (area.height > 90) {
-        canvas.legend(area, {{"a block; each column is an SM",
+        canvas.legend(area, {{"a block",
                               load_colour(canvas, 1)},
-                             {"an empty slot", canvas.colours.well}});
+                             {"an SM", canvas.colours.well}});
     }
     if (waves > 1) {
         draw_wave(canvas, take_left(area, area.width / 2 - 10, 20),
