@@ -142,7 +142,8 @@ struct Ruler {
 void draw_top_ruler(const Canvas& canvas, const Pane& pane, const Ruler& ruler, const char* sign) {
     const Rect area = pane.viewport.area;
     const std::string longest = fmt::format("{}{}", sign, ruler.number(ruler.axis.count() - 1));
-    const double width = text_width(longest, tick_font);
+    const double width = std::max(text_width(longest, tick_font),
+                                  text_width(std::to_string(ruler.number(0)), tick_font));
     const double spacing = pane.pitch() >= width + 4 ? 1 : std::max(width * 1.5 + 8, 36.0);
     for (const auto& [x, number] : ruler.ticks(area.x, area.right(), spacing)) {
         const std::string words = fmt::format("{}{}", number > 0 ? sign : "", number);
