@@ -62,7 +62,7 @@ Note short_blocks(const Subject& subject) {
 Note idle_threads(Inquiry& inquiry) {
     const Subject& subject = inquiry.subject;
     const std::uint64_t idle = subject.trace.thread_summary.idle;
-    if (idle == 0 || !subject.trace.coverage.is_complete()) {
+    if (idle == 0 || !subject.trace.coverage.is_complete() || subject.launch.buffers.empty()) {
         return std::nullopt;
     }
     const std::uint64_t threads = subject.launch.grid.count() * subject.launch.block.count();

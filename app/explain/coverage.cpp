@@ -150,11 +150,12 @@ void find_gap_cause(Inquiry& inquiry, const Buffer& buffer, const ElementRange& 
                     Finding& finding) {
     const PathAccess* made = inquiry.typical_access(buffer.name);
     std::optional<Cause> cause;
-    // An input that is only partly used is most often meant to be.
+    // Gaps inside a buffer that is not an output are most often meant.
     const bool is_at_edge = gap.last + 1 == buffer.shape.count();
-    if (made != nullptr && is_at_edge) {
+    if (made != nullptr && (is_at_edge || finding.severity == Severity::warning)) {
         cause = index_mistake(inquiry, *made);
-        const std::optional<Shortfall> lack = cause ? std::nullopt : shortfall(inquiry);
+        const std::optional<Shortfall> lack =
+            cause || !is_at_edge ? std::nullopt : shortfall(inquiry);
         if (lack && made->index->uses(from_block_index << lack->axis)) {
             finding.message += ": " + shortfall_text(inquiry.subject.launch, *lack);
             cause = flat_blocks(inquiry, *lack, buffer.name);

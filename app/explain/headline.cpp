@@ -61,6 +61,17 @@ std::string work_headline(const Subject& subject, std::size_t output) {
     const std::uint64_t blocks = subject.trace.coverage.size();
     const std::uint64_t working =
         blocks * subject.launch.block.count() - subject.trace.thread_summary.idle;
+    std::vector<std::string> outputs;
+    for (std::size_t at = 0; at < subject.trace.buffers.size(); ++at) {
+        if (subject.trace.buffers[at].summary.written > 0) {
+            outputs.push_back(subject.launch.buffers[at].name);
+        }
+    }
+    // The trace does not say which of the writers wrote which buffer.
+    if (outputs.size() > 1) {
+        return fmt::format("{} write{} to {}", counted(writers, "thread"),
+                           agreeing(writers, "s", ""), listed(outputs));
+    }
     if (traced.has_atomics) {
         return fmt::format("{} update{} {} of {} with atomics", counted(writers, "thread"),
                            agreeing(writers, "s", ""), counted(written, "element"), name);

@@ -33,8 +33,8 @@ std::optional<Cause> unused_built_in(Inquiry& inquiry, const Term& index, int ax
                      "With one block, threadIdx is the whole index.", fix};
     }
     if (launch.block[axis] > 1 && uses_block && !inquiry.reads(from_thread_index, axis)) {
-        return Cause{fmt::format("The kernel never uses {}, so a block's threads all do the same "
-                                 "work.",
+        return Cause{fmt::format("The kernel never uses {}, so threads that differ only in it "
+                                 "repeat each other's work.",
                                  built_in_name(from_thread_index, axis)),
                      "With one thread in a block, blockIdx is the whole index.", fix};
     }
@@ -132,6 +132,42 @@ std::optional<Cause> wrong_row_length(Inquiry& inquiry, const PathAccess& made) 
 }
 
 } // namespace
+
+std::optional<Cause> row_overrun(Inquiry& inquiry, const PathAccess& made) {
+    const Subject& subject = inquiry.subject;
+    const ArrayRef& array = made.access.array;
+    const Dim3 block = subject.launch.block;
+    const Dim3 tile = declaration_of(subject.kernel, subject.launch, array).shape;
+    if (array.space == Space::shared && tile.rank() == 2 && block.count() > tile.count()) {
+        return Cause{fmt::format("{} is {}, but a block is {}.", array.name, size_text(tile),
+                                 size_text(block)),
+                     "It works with the blocks that it was written for.",
+                     fmt::format("Launch blocks of {}, or make {} as large as the block.",
+                                 size_code(tile), array.name),
+                     cover_with(inquiry, tile)};
+    }
+    const Term& index = made.index->definition();
+    for (std::size_t side = 0; side < 2 && index.is("+"); ++side) {
+        const Term& column = *index.operands[side];
+        const Term& rows = *index.operands[1 - side];
+        if (!rows.is("*") || !column.uses(from_place) ||
+            (column.origins & rows.origins & from_place) != 0 ||
+            rows.operands[0]->uses(from_place) == rows.operands[1]->uses(from_place)) {
+            continue;
+        }
+        const Term& length = *rows.operands[rows.operands[0]->uses(from_place) ? 1 : 0];
+        if (column.whole() >= length.whole() && !length.uses(from_block_size * every_axis)) {
+            return Cause{
+                fmt::format(
+                    "{} reaches {}, but a row has only {}, so the index runs on into the next row.",
+                    symbolic(column), column.whole(), counted(length.whole(), "element")),
+                "It works whenever the blocks fit the rows exactly.",
+                fmt::format("Work only where {} < {}, and check the row as well.", symbolic(column),
+                            symbolic(length))};
+        }
+    }
+    return std::nullopt;
+}
 
 std::optional<Cause> index_mistake(Inquiry& inquiry, const PathAccess& made) {
     if (made.access.array.space != Space::global || made.index->uses(from_memory | from_unknown)) {

@@ -2,6 +2,7 @@
 #include "explain/arrays.h"
 #include "explain/findings.h"
 #include "explain/launch_fixes.h"
+#include "explain/source_lines.h"
 #include "explain/words.h"
 
 #include <algorithm>
@@ -34,6 +35,22 @@ std::string place_text(const Subject& subject, const BadPlace& place) {
                        element(place.highest_index), size);
 }
 
+/// The engines know a function's local arrays only as one block of bytes.
+void name_local_array(const compiler::Kernel& kernel, Access& access) {
+    if (access.array.space != Space::local) {
+        return;
+    }
+    const SourceLines source(kernel);
+    for (const auto& [symbol, function] : *kernel.functions) {
+        for (const compiler::SourceVariable& variable : function.variables) {
+            if (variable.is_array && source.has(access.line, variable.form.name + "[") &&
+                variable.bytes == access.array.length * access.array.element_bytes) {
+                access.array.name = variable.form.name;
+            }
+        }
+    }
+}
+
 std::optional<Cause> overflow(const PathAccess& made) {
     const Term* cast = find_term(*made.index, [](const Term& term) {
         return term.kind == Term::Kind::cast && term.uses(from_wrapping) &&
@@ -53,7 +70,8 @@ std::optional<Cause> overflow(const PathAccess& made) {
                              cast->text.find_first_of("iu") == 0 ? "an" : "a", cast->text,
                              cast->whole()),
                  "With smaller sizes the number fits.",
-                 "Do the arithmetic in 64 bits: cast the first factor to long long."};
+                 "Do the arithmetic in 64 bits: cast the first factor to long long, and keep the "
+                 "result in one."};
 }
 
 Cause short_dynamic_memory(Inquiry& inquiry, const ArrayRef& array, const ValueType& element) {
@@ -197,6 +215,26 @@ std::string length_text(const Subject& subject, std::uint64_t length) {
     return std::to_string(length);
 }
 
+/// `x < width || y < height` lets through a thread that fails one of the two.
+std::optional<Cause> either_for_both(const Subject& subject, const Path& path,
+                                     const PathAccess& made) {
+    const SourceLines source(subject.kernel);
+
+    for (const Decision& decision : std::span(path.decisions).first(made.decisions_before)) {
+        const std::optional<Guard> guard = Guard::of(decision);
+        if (guard && !source.has(decision.line, "&&") && !source.has(decision.line, ">") &&
+            source.has(decision.line, "||") && !source.has(decision.line, "return")) {
+            return Cause{
+                fmt::format("The check on line {} uses ||, so it lets a thread through when "
+                            "only one of its tests holds.",
+                            decision.line),
+                "It works whenever the blocks fit the data exactly.",
+                "Join the tests with && instead."};
+        }
+    }
+    return std::nullopt;
+}
+
 std::optional<Cause> no_guard(const Subject& subject, const PathAccess& made) {
     const Launch& launch = subject.launch;
     const ArrayRef& array = made.access.array;
@@ -235,6 +273,7 @@ std::optional<Cause> stray_cause(Inquiry& inquiry, const Access& access) {
         return std::nullopt;
     }
     std::optional<Cause> cause = overflow(*made);
+    cause = cause || access.array.space != Space::shared ? cause : row_overrun(inquiry, *made);
     cause = cause ? cause : short_shared_array(inquiry, *made);
     if (const Term* loaded = find_term(
             *made->index, [](const Term& term) { return term.kind == Term::Kind::element; });
@@ -248,8 +287,15 @@ std::optional<Cause> stray_cause(Inquiry& inquiry, const Access& access) {
     cause = cause ? cause : index_mistake(inquiry, *made);
     const std::optional<Guard> guard = guard_of(path, *made);
     cause = cause || !guard ? cause : weak_guard(*guard, *made);
+    cause = cause ? cause : either_for_both(inquiry.subject, path, *made);
     cause = cause ? cause : missing_neighbour(*made);
-    return cause || guard ? cause : no_guard(inquiry.subject, *made);
+    cause = cause || guard ? cause : no_guard(inquiry.subject, *made);
+    cause = cause ? cause : row_overrun(inquiry, *made);
+    const Term& index = made->index->definition();
+    return cause ? cause
+                 : Cause{fmt::format("For {}, {} is {} = {}.",
+                                     thread_text(inquiry.subject.launch, access.thread),
+                                     symbolic(index), substituted(index), index.whole())};
 }
 
 } // namespace
@@ -264,8 +310,11 @@ Finding out_of_bounds(Inquiry& inquiry) {
     if (bad.places.empty()) {
         return finding;
     }
-    // The engines meet the places in different orders.
     std::vector<BadPlace> places = bad.places;
+    for (BadPlace& place : places) {
+        name_local_array(subject.kernel, place.first);
+    }
+    // The engines meet the places in different orders.
     std::ranges::sort(places, {}, [](const BadPlace& place) {
         return std::tuple(place.first.line, place.first.kind, place.first.array.name);
     });
@@ -279,7 +328,10 @@ Finding out_of_bounds(Inquiry& inquiry) {
         }
         finding.message += fmt::format(" The same goes for {}.", listed(rest));
     }
-    const Access& first = places[0].first;
+    // A shared array that is too small for the block explains the global accesses too.
+    const auto shared = std::ranges::find_if(
+        places, [](const BadPlace& place) { return place.first.array.space == Space::shared; });
+    const Access& first = (shared != places.end() ? *shared : places[0]).first;
     finding.buffer = first.array.name;
     finding.line = first.line;
     finding.involved = select_access(subject, first);

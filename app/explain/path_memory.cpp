@@ -27,6 +27,11 @@ const Field* field_under(const Declared& array, const Term& address, std::size_t
     return field != nullptr && PtxType::of(field->scalar).bits == type.bits ? field : nullptr;
 }
 
+/// Such as the constant from which `int4{}` is copied. No name in a source has a `$`.
+bool is_compilers_own(const ArrayRef& array) {
+    return array.name.find('$') != std::string::npos || array.name.starts_with("__");
+}
+
 std::string word_text(const Field* field, PtxType type, std::uint64_t bits) {
     if (field == nullptr) {
         return value_of({Term::Kind::number, {}, type.read(bits)});
@@ -87,7 +92,9 @@ void Follower::load(const sim::Executed& executed) {
     const auto outputs = parts_of(executed.instruction->operands[0]);
     const auto words =
         std::span(executed.results).first(std::min(outputs.size(), executed.results.size()));
-    const PathAccess* made = executed.access ? &record(executed, address, words) : nullptr;
+    const PathAccess* made = executed.access && !is_compilers_own(executed.access->array)
+                                 ? &record(executed, address, words)
+                                 : nullptr;
     for (std::size_t word = 0; word < words.size(); ++word) {
         const std::int64_t offset =
             address.whole() + static_cast<std::int64_t>(word) * type.bits / 8;

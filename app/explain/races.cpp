@@ -1,5 +1,6 @@
 #include "core/text.h"
 #include "explain/findings.h"
+#include "explain/source_lines.h"
 #include "explain/words.h"
 
 #include <algorithm>
@@ -38,32 +39,58 @@ Cause lost_update(const Subject& subject, const Race& race, const PathAccess& ma
         fmt::format("Make the update one step, with an atomic such as atomicAdd(&{}, …).", place)};
 }
 
-Cause no_barrier(const Subject& subject, const Race& race) {
+/// Where the barrier is missing, given what each of the two threads did.
+std::string barrier_place(const Subject& subject, const Race& race, const Path& first,
+                          const Path& second) {
     const auto [early, late] = std::minmax(race.first.line, race.second.line);
-    const std::string where =
-        early == late
-            ? fmt::format("between one thread's read and another's write on line {}", early)
-            : fmt::format("between lines {} and {}", early, late);
-    const std::string loop = early == late ? " In a loop, that means at the end of every turn."
-                                           : " In a loop, the way back needs one too.";
+    if (early == late) {
+        const PathAccess* one = find_made(first, race.first, race.first.kind);
+        const PathAccess* other = find_made(second, race.second, race.second.kind);
+        const bool in_one_turn =
+            one != nullptr && other != nullptr && one->decisions_before == other->decisions_before;
+        return in_one_turn
+                   ? fmt::format(
+                         "between the read and the write on line {}: read into a variable first",
+                         early)
+                   : fmt::format("at the end of every turn of the loop around line {}", early);
+    }
+    const SourceLines source(subject.kernel);
+    for (int line = early + 1; line < late; ++line) {
+        if (source.statement(line).starts_with("__syncthreads")) {
+            return fmt::format("after line {} too, before the loop comes back to line {}", late,
+                               early);
+        }
+    }
+    return fmt::format("between lines {} and {}", early, late);
+}
+
+Cause no_barrier(const Subject& subject, const Race& race, const std::string& where) {
+    const bool may_cross_blocks =
+        race.first.array.space == Space::global && subject.launch.grid.count() > 1;
+    const std::string also =
+        may_cross_blocks ? " If blocks share elements too, write to a second buffer instead." : "";
     if (subject.launch.block.count() <= warp_size) {
         return {
             "The code counts on the lanes of a warp moving in step, which CUDA does not promise.",
             "Older GPUs did keep lanes in step, and newer ones mostly do.",
-            fmt::format("Put __syncwarp() {}.", where)};
+            fmt::format("Put __syncwarp() {}.{}", where, also)};
     }
     return {"No barrier stands between the two, so either can come first.",
             "Threads of one warp mostly move in step, so small blocks get away with it.",
-            fmt::format("Put __syncthreads() {}, where every thread reaches it.{}", where, loop)};
+            fmt::format("Put __syncthreads() {}. Every thread must reach it.{}", where, also)};
 }
 
 Cause no_order_between_blocks(const Race& race) {
+    const bool has_atomic =
+        race.first.kind == AccessKind::atomic || race.second.kind == AccessKind::atomic;
     return {
         "One block needs what another changes, and blocks run in no set order. "
         "__syncthreads() does not reach across blocks.",
         "With one block, or when all blocks happen to run at once, the order can come out right.",
-        fmt::format("Write the results to a second buffer instead of {}, or split the work into "
-                    "two launches.",
+        fmt::format(fmt::runtime(has_atomic ? "Set {} before the launch, with cudaMemset or a "
+                                              "launch of its own, and read it only afterwards."
+                                            : "Write the results to a second buffer instead of {}, "
+                                              "or split the work into two launches."),
                     race.first.array.name)};
 }
 
@@ -98,7 +125,11 @@ std::optional<Cause> race_cause(Inquiry& inquiry, const Race& race) {
     const bool both_update =
         reads_then_writes(first, race.first) && reads_then_writes(second, race.second);
     if (made != nullptr && (both_write || both_update)) {
-        if (std::optional<Cause> cause = index_mistake(inquiry, *made)) {
+        const PathAccess* other = find_made(second, race.second, race.second.kind);
+        std::optional<Cause> cause = index_mistake(inquiry, *made);
+        cause = cause ? cause : row_overrun(inquiry, *made);
+        cause = cause || other == nullptr ? cause : row_overrun(inquiry, *other);
+        if (cause) {
             return cause;
         }
         if (both_update) {
@@ -108,7 +139,8 @@ std::optional<Cause> race_cause(Inquiry& inquiry, const Race& race) {
             return many_writers(subject, *made);
         }
     }
-    return in_one_block ? no_barrier(subject, race) : no_order_between_blocks(race);
+    return in_one_block ? no_barrier(subject, race, barrier_place(subject, race, first, second))
+                        : no_order_between_blocks(race);
 }
 
 Finding race_finding(Inquiry& inquiry, const Race& race) {
@@ -165,7 +197,9 @@ std::vector<Finding> races(Inquiry& inquiry) {
         Finding finding = race_finding(inquiry, race);
         // One mistake makes races between many pairs of lines.
         const bool is_told = std::ranges::any_of(findings, [&](const Finding& told) {
-            return told.buffer == finding.buffer && told.fix == finding.fix;
+            const bool shares_line =
+                told.line == finding.line || told.other_line == finding.other_line;
+            return told.cause == finding.cause && (told.buffer == finding.buffer || shares_line);
         });
         if (!is_told) {
             findings.push_back(std::move(finding));

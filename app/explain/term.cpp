@@ -134,6 +134,7 @@ const Term& Term::definition() const {
 
 const Term* Terms::add(Term term) {
     const bool shows_operands = term.kind != Term::Kind::variable;
+    term.order = terms_.size();
     term.length = 1;
     term.weight = 1;
     for (const Term* operand : term.operands) {

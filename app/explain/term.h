@@ -41,6 +41,7 @@ struct Term {
     Origins origins = 0;
     std::vector<std::int64_t> scales;
     std::uint32_t length = 1; ///< The terms that its formula shows.
+    std::size_t order = 0;    ///< Later terms have higher ones.
     std::uint32_t weight = 1; ///< All the terms behind it, up to a cap.
 
     std::int64_t whole() const { return as_integer(value); }

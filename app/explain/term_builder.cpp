@@ -217,6 +217,9 @@ const Term* TermBuilder::as_written(std::string_view symbol, const Term* left, c
     if (symbol == "+" && value < 0 && value > INT32_MIN) {
         return terms_.operation("-", {left, constant(-value)}, line_);
     }
+    if ((symbol == "*" || symbol == "+") && is_written_first(symbol, *right, *left)) {
+        return terms_.operation(symbol, {right, left}, line_);
+    }
     const bool is_mask = symbol == "&" && value > 0 && value <= UINT32_MAX &&
                          std::has_single_bit(std::uint64_t(value) + 1) && left->whole() >= 0;
     if (is_mask && value == UINT8_MAX && left->whole() <= value && !source_.has(line_, "255") &&
@@ -227,6 +230,21 @@ const Term* TermBuilder::as_written(std::string_view symbol, const Term* left, c
         return terms_.operation("%", {left, constant(value + 1)}, line_);
     }
     return nullptr;
+}
+
+/// The compiler moves a constant to the right of `*` and `+`.
+bool TermBuilder::is_written_first(std::string_view symbol, const Term& first,
+                                   const Term& second) const {
+    std::string code = source_.statement(line_);
+    std::string wanted = symbolic(first) + std::string(symbol);
+    std::erase(code, ' ');
+    if (code.find(wanted) == std::string::npos) {
+        return false;
+    }
+    const bool needs_brackets = symbol == "*" && second.kind == Term::Kind::operation;
+    wanted += (needs_brackets ? "(" : "") + symbolic(second);
+    std::erase(wanted, ' ');
+    return code.find(wanted) != std::string::npos;
 }
 
 const Term* TermBuilder::constant(std::int64_t value) {

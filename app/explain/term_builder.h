@@ -52,6 +52,7 @@ private:
     const Term* compare(const ptx::Instruction& instruction, const Term* left, const Term* right);
     const Term* arithmetic(std::string_view symbol, const Term* left, const Term* right);
     const Term* as_written(std::string_view symbol, const Term* left, const Term* right);
+    bool is_written_first(std::string_view symbol, const Term& first, const Term& second) const;
     const Term* constant(std::int64_t value);
     const Term* plus(const Term* sum, const Term* term, std::int64_t factor);
 

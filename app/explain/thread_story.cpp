@@ -32,17 +32,22 @@ Formula formula_of(std::string name, const Term& term, int line) {
     return formula;
 }
 
-/// Lists the variables behind a term, each after those that it uses.
+/// Lists the variables behind a term, in the order that they were set.
 class FormulaList {
 public:
     std::vector<Formula> ending_in(const Term& term, const std::string& name, int line) {
-        if (term.kind == Term::Kind::variable) {
-            add_variable(term);
-        } else {
-            add_operands(term, {});
-            formulas_.push_back(formula_of(name, term, line));
+        const bool is_named = term.kind == Term::Kind::variable;
+        is_named ? add_variable(term) : add_operands(term, {});
+        std::ranges::sort(variables_, {}, &Term::order);
+        std::vector<Formula> formulas;
+        formulas.reserve(variables_.size() + 1);
+        for (const Term* variable : variables_) {
+            formulas.push_back(formula_of(variable->text, *variable->operands[0], variable->line));
         }
-        return std::move(formulas_);
+        if (!is_named) {
+            formulas.push_back(formula_of(name, term, line));
+        }
+        return formulas;
     }
 
 private:
@@ -58,9 +63,9 @@ private:
     }
 
     void add_variable(const Term& variable) {
+        variables_.push_back(&variable);
         const Term& value = *variable.operands[0];
-        add_operands(value, variable.text);
-        formulas_.push_back(formula_of(variable.text, value, variable.line));
+        add_operands(value.kind == Term::Kind::variable ? variable : value, variable.text);
     }
 
     /// Not a plain counter, nor each earlier value of a variable that a loop changes.
@@ -72,7 +77,7 @@ private:
         return variable.origins != 0 && !(variable.text == assigned && is_update);
     }
 
-    std::vector<Formula> formulas_;
+    std::vector<const Term*> variables_;
     std::set<std::pair<std::string, std::string>> seen_;
 };
 
