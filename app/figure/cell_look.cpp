@@ -153,12 +153,6 @@ void for_each_cell(const CellLayer& layer,
     }
 }
 
-double places_shown(const CellLayer& layer) {
-    const Ordinals columns = layer.lattice.columns.between(layer.area.x, layer.area.right());
-    const Ordinals rows = layer.lattice.rows.between(layer.area.y, layer.area.bottom());
-    return static_cast<double>(columns.count()) * static_cast<double>(rows.count());
-}
-
 std::vector<Item> cell_shapes(const CellLayer& layer) {
     std::vector<Item> items;
     const CellPen pen{layer, items};

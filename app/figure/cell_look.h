@@ -39,8 +39,7 @@ private:
 /// Calls `visit(place, address)` for each cell in the layer's area.
 void for_each_cell(const CellLayer& layer,
                    const std::function<void(CellPlace, CellAddress)>& visit);
-/// How many places of the lattice the layer's area holds.
-double places_shown(const CellLayer& layer);
+
 /// The layer's cells as boxes and paths, which may overhang its area by part of a cell.
 std::vector<Item> cell_shapes(const CellLayer& layer);
 

@@ -59,7 +59,9 @@ Ordinals CellAxis::between(double from, double to) const {
     if (to <= from || to <= origin || from >= origin + length()) {
         return {};
     }
-    return {ordinal_at(from), ordinal_at(to) + 1};
+    // A cell that only touches the stretch is not in it.
+    const double slack = std::min(pitch, to - from) * 1e-3;
+    return {ordinal_at(from + slack), ordinal_at(to - slack) + 1};
 }
 
 CellAddress CellAxis::address_of(std::uint64_t ordinal) const {

@@ -8,6 +8,9 @@ namespace {
 /// Width over height of the room that one side of the view usually has.
 constexpr double usual_aspect = 1.5;
 
+/// So few cells in rows of a whole warp would make a flat picture, so their rows are half as long.
+constexpr std::uint64_t few_cells = 384;
+
 /// The height of the room of usual shape that holds it.
 double room_needed(double width, double height) {
     return std::max(width / usual_aspect, height);
@@ -61,10 +64,13 @@ void wrap_level(Lattice& lattice, LatticeLevel level, std::uint64_t count, CellA
 }
 
 /// One block. The unused lanes of its last warp get places unless they would swamp it.
-std::uint64_t arrange_block(Lattice& lattice, Dim3 block, bool warp_by_warp) {
+std::uint64_t arrange_block(Lattice& lattice, Dim3 block, std::uint64_t blocks, bool warp_by_warp) {
     const std::uint64_t lanes = divide_up(block.count(), warp_size) * warp_size;
     if (warp_by_warp) {
-        set_level(lattice, cell_level, warp_size, lanes / warp_size, inner_stride(1));
+        const bool flat =
+            lanes <= 2 * warp_size || (blocks <= few_cells && lanes * blocks <= few_cells);
+        const std::uint64_t line = flat ? warp_size / 2 : warp_size;
+        set_level(lattice, cell_level, line, lanes / line, inner_stride(1));
         return lanes;
     }
     const std::uint64_t shown = lanes <= 2 * block.count() ? lanes : block.count();
@@ -83,7 +89,7 @@ std::uint64_t arrange_block(Lattice& lattice, Dim3 block, bool warp_by_warp) {
 
 std::uint64_t list_columns(std::uint64_t count) {
     if (count <= 1280) {
-        return std::min<std::uint64_t>(count, warp_size);
+        return count <= few_cells ? warp_size / 2 : warp_size;
     }
     return warp_size * best_columns(divide_up(count, warp_size), warp_size, 1);
 }
@@ -193,7 +199,8 @@ Arrangement arrange_threads(const scene::LaunchResult& launch) {
     const bool one_row = grid.rank() == 1;
     const bool by_warps =
         block.rank() == 1 && (one_row || is_sliver(static_cast<double>(grid.x * block.x), grid.y));
-    result.range.inner_end = static_cast<std::int64_t>(arrange_block(lattice, block, by_warps));
+    result.range.inner_end =
+        static_cast<std::int64_t>(arrange_block(lattice, block, grid.count(), by_warps));
 
     const auto width = static_cast<double>(grid.x * lattice.columns.count());
     const auto height = static_cast<double>(grid.y * lattice.rows.count());
@@ -256,10 +263,14 @@ Arrangement arrange_buffer(const scene::LaunchResult& launch, std::size_t buffer
     }
     const Dim3 shape = launch.launch.buffers[buffer].shape;
     Arrangement result = arrange_array(shape, as_in_memory, reach);
-    // One long row suits only a row of threads above it.
+    // One long row suits only a row of threads above it, and a longer list lines up with that row.
     constexpr std::uint64_t short_line = 8;
-    if (!is_textbook(launch) && shape.rank() == 1 && shape.x > 10 && shape.x <= warp_size) {
+    const std::uint64_t threads = thread_extent(launch.launch).x;
+    if (shape.rank() == 1 && !is_textbook(launch) && shape.x > 10 && shape.x <= warp_size) {
         arrange_lines(result.cells, shape.x, short_line, reach);
+    } else if (shape.rank() == 1 && is_textbook(launch) && shape.x > warp_size &&
+               shape.x <= threads * short_line) {
+        arrange_lines(result.cells, shape.x, threads, reach);
     }
     return result;
 }

@@ -79,7 +79,7 @@ public:
 
 private:
     std::vector<std::size_t> tabbed(double width) const {
-        return tabbed_buffers(context_, static_cast<std::size_t>(std::max(2.0, width / 62)));
+        return tabbed_buffers(context_, static_cast<std::size_t>(std::max(3.0, width / 62)));
     }
 
     Pane thumbnail_of(std::size_t buffer) const {
@@ -137,11 +137,11 @@ struct Split {
     double data_pitch = 0;
 
     /// Larger cells matter most where they are small.
-    double merit() const {
+    double merit(Rect area) const {
         const auto worth = [](double pitch) { return std::log(std::min(pitch, 24 + pitch / 20)); };
         return worth(threads_pitch) + worth(data_pitch) +
                worth(std::min(threads_pitch, data_pitch)) - std::abs(share - 0.5) * 0.6 -
-               (stacked ? 0.45 : 0);
+               (stacked && area.height < area.width * 0.8 ? 0.45 : 0);
     }
 
     std::pair<Rect, Rect> rooms(Rect area) const {
@@ -161,7 +161,7 @@ Split best_split(const Side& threads, const Side& data, Rect area) {
             split.threads_pitch = threads.pitch_in({first.width, first.height});
             split.data_pitch = data.pitch_in({second.width, second.height});
 
-            if (best.threads_pitch == 0 || split.merit() > best.merit()) {
+            if (best.threads_pitch == 0 || split.merit(area) > best.merit(area)) {
                 best = split;
             }
         }

@@ -181,7 +181,12 @@ BlockGroup block_group(const Context& context, const Pane* threads, const Pane* 
         return std::min(size.width, size.height) >= 3 && std::max(size.width, size.height) >= 8;
     };
     if (lead == nullptr || !context.shown().trace.coverage.is_complete() ||
-        context.shown().rejected || launch.grid.count() <= 64 || shows_blocks(lead) ||
+        context.shown().rejected || launch.grid.count() <= 64) {
+        return {};
+    }
+    // Whichever side is zoomed in gets its way.
+    const bool data_is_a_blur = data != nullptr && block_size_in(*data, launch).height < 1;
+    if ((shows_blocks(lead) && (lead->camera.zoom > 1 || !data_is_a_blur)) ||
         (data != nullptr && data->camera.zoom > 1 && shows_blocks(data))) {
         return {};
     }

@@ -150,14 +150,6 @@ Involved involved_with_element(const Context& context, const Selection& selectio
     return owner ? Involved{{{{owner->block, owner->thread}}}} : Involved{};
 }
 
-std::int64_t cells_in(const std::vector<CellRun>& runs) {
-    std::int64_t count = 0;
-    for (const CellRun& run : runs) {
-        count += run.count;
-    }
-    return count;
-}
-
 /// Scattered cells past this many are thinned out, since they could only be a blur.
 std::vector<CellPatch> patches_of(const Pane& pane, const std::vector<CellRun>& runs) {
     constexpr std::size_t most = 4096;
@@ -189,42 +181,37 @@ bool has_fault(const Context& context, const Pane& pane,
            is_faulty(runs.back().first + CellAddress{0, runs.back().count - 1});
 }
 
-std::vector<Point> centres_of(const Pane& pane, const Involved& involved) {
-    constexpr std::int64_t most_arcs = 6;
-    const std::vector<CellRun>& runs = involved.chosen.empty() ? involved.read : involved.chosen;
-    // Arcs to a few of many would suggest that those few were special.
-    const std::int64_t wanted = cells_in(runs) <= most_arcs ? most_arcs : 1;
-    std::vector<Point> centres;
-    for (const CellRun& run : runs) {
-        for (std::int64_t i = 0; i < std::min<std::int64_t>(run.count, 64); ++i) {
-            const std::array cell{CellRun{run.first + CellAddress{0, i}}};
-            for (const CellPatch& patch : pane.cover(cell)) {
-                if (pane.clip().contains(patch.centre())) {
-                    centres.push_back(patch.centre());
-                }
-            }
-            if (std::ssize(centres) == wanted) {
-                return centres;
-            }
+/// The first cell of each patch that is in view.
+std::vector<Point> arc_ends(const Pane& pane, const Involved& involved) {
+    std::vector<Point> ends;
+    for (const CellPatch& patch :
+         pane.cover(involved.chosen.empty() ? involved.read : involved.chosen)) {
+        const Point end = patch.frame
+                              ? patch.centre()
+                              : Point{patch.area.x, patch.area.y} + Point{0.5, 0.5} * pane.pitch();
+        if (pane.clip().contains(end)) {
+            ends.push_back(end);
         }
     }
-    return centres;
+    // Arcs to a few of many would suggest that those few were special.
+    constexpr std::size_t most_arcs = 6;
+    ends.resize(ends.size() <= most_arcs ? ends.size() : 1);
+    return ends;
 }
 
-/// It bows upwards, unless that would cross `ceiling`, and stops short of the middle of each cell.
-std::vector<Point> arc_between(Point from, Point to, double ceiling, double from_gap,
+/// It bows upwards, or downwards if it would cross `ceiling`; with none it is straight. It stops
+/// short of the middle of each cell.
+std::vector<Point> arc_between(Point from, Point to, std::optional<double> ceiling, double from_gap,
                                double to_gap) {
     const Point chord = to - from;
     const Point middle = (from + to) * 0.5;
     Point control = middle + Point{chord.y, -chord.x} * (chord.x < 0 ? -0.32 : 0.32);
     const double bend = from.y - 2 * control.y + to.y;
-    if (control.y < std::min(from.y, to.y) &&
-        (from.y * to.y - control.y * control.y) / bend < ceiling) {
+    if (ceiling && control.y < std::min(from.y, to.y) &&
+        (from.y * to.y - control.y * control.y) / bend < *ceiling) {
         control = middle + (middle - control) * 0.6;
     }
-    if (std::abs(chord.y) > std::abs(chord.x)) {
-        control = middle + Point{std::abs(chord.y) * 0.15, 0};
-    }
+    control = ceiling ? control : middle;
     const auto clear_of = [](Point point, Point end, double gap) {
         return std::max(std::abs(point.x - end.x), std::abs(point.y - end.y)) >= gap;
     };
@@ -330,11 +317,12 @@ void draw_selection_arcs(const Canvas& canvas, const Pane& threads, const Pane& 
     if (selection.kind != SelectionKind::thread && selection.kind != SelectionKind::element) {
         return;
     }
+    const bool stacked = data.viewport.area.y > threads.viewport.area.bottom();
+    const auto ceiling = stacked ? std::nullopt : std::optional(threads.viewport.area.y - 4);
     const auto gap = [](const Pane& pane) { return std::max(pane.pitch(), 6.0) / 2 + 1; };
-    for (const Point from : centres_of(threads, involved_in(context, selection, {}))) {
-        for (const Point to : centres_of(data, involved_in(context, selection, data.buffer))) {
-            const std::vector<Point> arc =
-                arc_between(from, to, threads.viewport.area.y - 4, gap(threads), gap(data));
+    for (const Point from : arc_ends(threads, involved_in(context, selection, {}))) {
+        for (const Point to : arc_ends(data, involved_in(context, selection, data.buffer))) {
+            const std::vector<Point> arc = arc_between(from, to, ceiling, gap(threads), gap(data));
             canvas.figure.items.emplace_back(Path{arc, canvas.colours.card.with_alpha(150), 4});
             canvas.figure.items.emplace_back(Path{arc, canvas.colours.ink, 1.6});
         }

@@ -139,8 +139,7 @@ struct Flatten {
     template <class Shape> void operator()(const Shape& shape) const { items.emplace_back(shape); }
 
     void operator()(const CellLayer& layer) const {
-        // Shapes with no seam between them would show hairlines in most viewers.
-        if (layer.seam() > 0 && (layer.shows_marks() || figure::places_shown(layer) <= 10'000)) {
+        if (layer.shows_marks()) {
             for (const figure::Item& shape : figure::cell_shapes(layer)) {
                 std::visit(*this, shape);
             }
