@@ -35,3 +35,12 @@ endfunction()
 foreach(layer core ptx compiler sim gpu explain scene lessons capture figure render export ui window cli)
   layer_tests(${layer})
 endforeach()
+
+if(CUDAToolkit_FOUND)
+  target_sources(test-core PRIVATE core/toolkit/occupancy_oracle_test.cpp)
+  target_link_libraries(test-core PRIVATE CUDA::toolkit)
+endif()
+
+add_executable(benchmark benchmark/benchmark.cpp)
+target_link_libraries(benchmark PRIVATE gridscope_export)
+set_target_properties(benchmark PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
