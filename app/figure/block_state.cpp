@@ -3,6 +3,7 @@
 #include "figure/stepping.h"
 
 #include <algorithm>
+#include <bit>
 #include <set>
 #include <utility>
 
@@ -146,8 +147,7 @@ public:
                 state.warps[step.warp] = {SteppedWarp::Status::finished};
             }
             break;
-        case Step::Kind::barrier_release:
-            break;
+        case Step::Kind::barrier_release: break;
         }
     }
 
@@ -253,6 +253,10 @@ ReplayOutline outline_of(const BlockReplay& replay) {
     ReplayOutline outline;
     for (std::size_t i = 0; i < replay.arrays.size(); ++i) {
         outline.touched.push_back(touched_window(replay, i));
+    }
+    for (const Step& step : replay.steps) {
+        const auto lanes = static_cast<std::uint32_t>(std::bit_width(step.active | 1U));
+        outline.threads = std::max(outline.threads, step.warp * warp_size + lanes);
     }
     find_tree(replay, outline);
     return outline;

@@ -60,6 +60,7 @@ struct ReplayOutline {
     /// A one-dimensional shared array that is folded into itself, phase after phase.
     std::optional<std::size_t> tree;
     std::size_t tree_height = 0;
+    std::uint32_t threads = 0; ///< Up to the highest that takes a step.
 };
 
 ReplayOutline outline_of(const BlockReplay& replay);

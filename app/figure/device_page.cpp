@@ -66,7 +66,8 @@ struct SheetRow {
         second = take_left(row, value - 4, narrow ? 6 : 16);
         launch = take_left(row, row.width < 290 ? row.width : 104, 14);
         if (row.width >= 275) {
-            meaning = take_left(row, row.width >= 480 ? std::max(row.width * 0.5, 275.0) : row.width, 10);
+            meaning =
+                take_left(row, row.width >= 480 ? std::max(row.width * 0.5, 275.0) : row.width, 10);
         }
         query = row;
     }
@@ -135,17 +136,6 @@ void draw_sheet_heading(const Canvas& canvas, Rect row, const Device& other) {
     canvas.label(cells.query, "In host code", caption_font, colours.muted);
 }
 
-void draw_device_chips(const Canvas& canvas, Rect strip, const std::vector<Device>& devices,
-                       std::size_t other) {
-    const auto choose = [&](std::string label, std::size_t index) {
-        const Device& device = devices[index % devices.size()];
-        return Chip{std::move(label), false,
-                    [id = device.id](ViewState& view) { view.other_device = id; }, device.name};
-    };
-    canvas.chips(strip, "Beside",
-                 {choose("← older", other + devices.size() - 1), choose("newer →", other + 1)});
-}
-
 } // namespace
 
 void draw_devices_page(const Canvas& canvas, Rect area, const std::vector<Chip>& tabs) {
@@ -164,10 +154,6 @@ void draw_devices_page(const Canvas& canvas, Rect area, const std::vector<Chip>&
             canvas.caveat(area, fmt::format("There is no device '{}' here, so {} stands in.",
                                             context.view.other_device, other->name));
         }
-    }
-    if (area.width >= 520) {
-        draw_device_chips(canvas, {area.right() - 200, area.y, 200, 27}, devices,
-                          other - devices.begin());
     }
     canvas.chips(area, "", tabs);
     if (area.height > 230 && SheetRow(area).query.width > 0) {

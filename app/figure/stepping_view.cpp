@@ -1,6 +1,6 @@
 #include "core/text.h"
-#include "figure/memo.h"
 #include "figure/glossary.h"
+#include "figure/memo.h"
 #include "figure/optimiser_note.h"
 #include "figure/stepped_arrays.h"
 
@@ -147,9 +147,12 @@ void draw_stepping(Figure& figure, Rect area, const Context& context) {
     const std::size_t index = std::min(context.view.step.value_or(0), replay.steps.size() - 1);
     const Step& step = replay.steps[index];
     static Memo<std::monostate, ReplayOutline> outlines(1);
-const auto outline = outlines.get(inspection, {}, [&] { return std::make_shared<ReplayOutline>(outline_of(replay)); });
-    const BlockState state =
-        state_after(replay, *outline, index, context.shown().launch.threads_per_block());
+    const auto outline = outlines.get(
+        inspection, {}, [&] { return std::make_shared<ReplayOutline>(outline_of(replay)); });
+    // Just after another launch is chosen, the replay is still of the one before.
+    const std::uint32_t threads =
+        std::max(outline->threads, context.shown().launch.threads_per_block());
+    const BlockState state = state_after(replay, *outline, index, threads);
 
     canvas.headline(area, step_headline(replay, step, state));
     draw_source_strip(canvas, take_top(area, 22, 2), replay, index);

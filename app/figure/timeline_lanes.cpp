@@ -11,7 +11,7 @@ namespace gridscope::figure {
 namespace {
 
 constexpr double narrowest_bar = 3;
-constexpr std::uint64_t most_thin_bars = 12'000;
+constexpr std::uint64_t most_thin_bars = 6'000;
 
 std::size_t warps_in(const Schedule& schedule) {
     return schedule.blocks.empty() ? 0 : schedule.warps.size() / schedule.blocks.size();
@@ -52,7 +52,7 @@ public:
 
     /// How full the SM is, in runs of equal shade.
     void load(std::size_t lane) const {
-        constexpr double column = 2;
+        constexpr double column = 3;
         constexpr std::uint64_t shades = 6;
         const BlockTimes& times = index_.lanes[lane].times;
         Rect run = frame_.lane(lane);
@@ -98,7 +98,8 @@ public:
         const auto launch = static_cast<std::uint32_t>(canvas_.context.shown_index());
         const auto& order = index_.launches[launch].start_order;
         const std::uint64_t per_wave = canvas_.context.shown().occupancy.blocks_per_wave;
-        const std::uint64_t late = order.size() > per_wave && per_wave > 0 ? order.size() % per_wave : 0;
+        const std::uint64_t late =
+            order.size() > per_wave && per_wave > 0 ? order.size() % per_wave : 0;
         if (late * 8 > index_.lanes.size()) {
             return;
         }
@@ -110,9 +111,10 @@ public:
             canvas_.box(bar, scheduled_colour(canvas_, item), 2);
             if (late == 1 && !bar.is_empty()) {
                 const double y = bar.y - 16 >= plot_.y ? bar.y - 16 : bar.bottom() + 2;
-                canvas_.label_if_fits({bar.x, y, bar.width, 14},
-                                      {"block " + index_text(canvas_.context.shown().launch.grid, item.block)},
-                                      code_font, canvas_.colours.ink, Align::centre);
+                canvas_.label_if_fits(
+                    {bar.x, y, bar.width, 14},
+                    {"block " + index_text(canvas_.context.shown().launch.grid, item.block)},
+                    code_font, canvas_.colours.ink, Align::centre);
             }
         }
     }
@@ -193,7 +195,10 @@ private:
     void name_block(Rect bar, ScheduledBlock item, Colour colour) const {
         if (has_room_for_name(bar)) {
             const Dim3 grid = canvas_.context.result().launches[item.launch].launch.grid;
-            name(bar, {block_label(grid, item.block, name_font(bar), bar.width - (bar.width > 60 ? 7 : 3))}, colour);
+            name(bar,
+                 {block_label(grid, item.block, name_font(bar),
+                              bar.width - (bar.width > 60 ? 7 : 3))},
+                 colour);
         }
     }
 
@@ -257,7 +262,10 @@ void draw_lanes(const Canvas& canvas, const TimeFrame& frame, const ScheduleInde
     // Under the mapping, the block of the thread that it shows is lit even before any click.
     const Context& context = canvas.context;
     painter.light(context.hover, canvas.colours.accent);
-    painter.light(context.view.view == View::mapping ? shown_selection(context.view, context.snapshot) : context.view.selection, canvas.colours.ink);
+    painter.light(context.view.view == View::mapping
+                      ? shown_selection(context.view, context.snapshot)
+                      : context.view.selection,
+                  canvas.colours.ink);
 }
 
 Selection pick_in_lanes(const TimeFrame& frame, const ScheduleIndex& index, std::size_t launch,

@@ -94,13 +94,14 @@ void draw_wave_band(const Canvas& canvas, Rect strip, const TimeFrame& frame,
     canvas.help(strip, meaning_of("wave"));
 }
 
-/// From when too few blocks are left to fill the GPU.
+/// From when the blocks that are left would fill at most three quarters of the GPU.
 Rect tail_band(const Canvas& canvas, Rect strip, const TimeFrame& frame, const BlockTimes& times) {
     const std::uint64_t per_wave = canvas.context.shown().occupancy.blocks_per_wave;
     if (per_wave == 0 || times.ends.size() <= per_wave) {
         return {};
     }
-    return time_band(frame, strip, times.ends[times.ends.size() - per_wave], times.ends.back());
+    return time_band(frame, strip, times.ends[times.ends.size() - per_wave * 3 / 4 - 1],
+                     times.ends.back());
 }
 
 void draw_stream_band(const Canvas& canvas, Rect strip, const TimeFrame& frame,
@@ -131,7 +132,9 @@ void draw_tail(const Canvas& canvas, Rect& title, Rect tail) {
     }
     canvas.box(tail, canvas.colours.warning_soft);
     canvas.help(tail, meaning_of("tail"));
-    const std::string words = title.width > 680 && tail.width > 250 ? "the tail: too few blocks are left to fill the GPU" : "the tail";
+    const std::string words = title.width > 680 && tail.width > 250
+                                  ? "the tail: too few blocks are left to fill the GPU"
+                                  : "the tail";
     const double width = text_width(words, label_font);
     if (tail.right() - width > title.x + 110) {
         title.width = tail.right() - title.x;
@@ -159,13 +162,17 @@ void draw_resident_warps(const Canvas& canvas, Rect gutter, Rect strip, const Ti
         peak = std::max(peak, columns[i]);
     }
     Rect title = take_top(strip, 20, 2);
-take_top(gutter, 22);
-const Rect tail = tail_band(canvas, strip, frame, index.launches[canvas.context.shown_index()].times);
-draw_tail(canvas, title, tail);
-    canvas.label_if_fits(title,
-                         {fmt::format("Resident warps: at most {} of the {} that this GPU can hold",
-                                      grouped(peak), grouped(room)), fmt::format("Resident warps: up to {} of {}", grouped(peak), grouped(room)), "Resident warps"},
-                         caption_font, canvas.colours.muted);
+    take_top(gutter, 22);
+    const Rect tail =
+        tail_band(canvas, strip, frame, index.launches[canvas.context.shown_index()].times);
+    draw_tail(canvas, title, tail);
+    canvas.label_if_fits(
+        title,
+        {fmt::format("Resident warps: at most {} of the {} that this GPU can hold", grouped(peak),
+                     grouped(room)),
+         fmt::format("Resident warps: up to {} of {}", grouped(peak), grouped(room)),
+         "Resident warps"},
+        caption_font, canvas.colours.muted);
     canvas.help(title, meaning_of("resident"));
     Path curve{.stroke = canvas.colours.accent, .stroke_width = 1.5};
     for (std::size_t first = 0, past = 0; first < columns.size(); first = past) {
@@ -181,8 +188,8 @@ draw_tail(canvas, title, tail);
     }
     canvas.figure.items.emplace_back(std::move(curve));
     if (tail.width > 2) {
-canvas.line({tail.x, tail.y}, {tail.x, tail.bottom()}, canvas.colours.warning);
-}
+        canvas.line({tail.x, tail.y}, {tail.x, tail.bottom()}, canvas.colours.warning);
+    }
     canvas.label(take_top(gutter, 11), grouped(peak), tick_font, canvas.colours.muted,
                  Align::right);
     canvas.label(take_bottom(gutter, 11), "0", tick_font, canvas.colours.muted, Align::right);

@@ -9,7 +9,8 @@ using test::Drawn;
 using test::says;
 
 TEST_CASE("the occupancy view names the binding limit, and sets threads beside cores") {
-    const Figure figure = Drawn("vector-add", {.block = "32", .device = "gtx1080"}).by(draw_occupancy);
+    const Figure figure =
+        Drawn("vector-add", {.block = "32", .device = "gtx1080"}).by(draw_occupancy);
     CHECK(says(figure, "An SM holds 32 blocks, limited by block slots: 50% occupancy"));
     CHECK(says(figure, "2,560 cores 20,480 threads fit at once 40,960 at the very most"));
     CHECK(says(figure, "is an estimate"));
@@ -23,14 +24,16 @@ TEST_CASE("the occupancy view names the binding limit, and sets threads beside c
 TEST_CASE("the invented GPU gives no advice on block size") {
     for (const char* page : {"limits", "sweep"}) {
         const Figure figure =
-            Drawn("vector-add", {.view = {{"view", "occupancy"}, {"occupancy_page", page}}}).by(draw_occupancy);
+            Drawn("vector-add", {.view = {{"view", "occupancy"}, {"occupancy_page", page}}})
+                .by(draw_occupancy);
         CHECK(says(figure, "gives no advice on block size"));
         CHECK_FALSE(says(figure, "%"));
     }
 }
 
 TEST_CASE("a click on the sweep adopts that block size") {
-    const Drawn drawn("vector-add", {.device = "t4", .view = {{"view", "occupancy"}, {"occupancy_page", "sweep"}}});
+    const Drawn drawn("vector-add", {.device = "t4",
+                                     .view = {{"view", "occupancy"}, {"occupancy_page", "sweep"}}});
     const Figure figure = drawn.by(draw_occupancy);
     CHECK(says(figure, "In the model"));
     CHECK_FALSE(says(figure, "µs"));
@@ -47,13 +50,12 @@ TEST_CASE("the device sheet sets two devices side by side, with the limit that a
     CHECK(says(figure, "Threads at once 30,720 24,576"));
     CHECK(says(figure, "Threads in a block 512 1,024 600 !"));
     CHECK(says(figure, "p.maxThreadsPerBlock"));
-    test::answer_at(figure, test::place_of(figure, "newer →"), &Region::change)(drawn.view);
-    CHECK(drawn.view.other_device == "k80");
     drawn.view.other_device = "voodoo";
     CHECK(says(drawn.by(draw_occupancy), "There is no device 'voodoo'"));
 }
 
-TEST_CASE("every line of the sheet is explained, and the query program prints those that CUDA tells") {
+TEST_CASE(
+    "every line of the sheet is explained, and the query program prints those that CUDA tells") {
     const std::string program = device_query_program();
     for (const DeviceFact& fact : device_facts(simulated_device("h100"))) {
         CHECK(fact.meaning.ends_with('.'));

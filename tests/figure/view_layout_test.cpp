@@ -2,6 +2,7 @@
 #include "figure/glossary.h"
 #include "figure/layout.h"
 
+#include <cmath>
 #include <doctest/doctest.h>
 
 using namespace gridscope;
@@ -10,7 +11,8 @@ using test::Drawn;
 
 namespace {
 
-constexpr std::array<Size, 5> view_sizes = {{{480, 200}, {405, 400}, {700, 380}, {700, 600}, {1400, 800}}};
+constexpr std::array<Size, 5> view_sizes = {
+    {{480, 200}, {405, 400}, {700, 380}, {700, 600}, {1400, 800}}};
 
 void check_layout(const Drawn& drawn, test::DrawView draw, const std::string& name) {
     for (const Size size : view_sizes) {
@@ -31,7 +33,8 @@ void check_every_view(Drawn& drawn) {
         drawn.view.schedule_page = page;
         check_layout(drawn, draw_schedule, "schedule");
     }
-    for (const OccupancyPage page : {OccupancyPage::limits, OccupancyPage::sweep, OccupancyPage::devices}) {
+    for (const OccupancyPage page :
+         {OccupancyPage::limits, OccupancyPage::sweep, OccupancyPage::devices}) {
         drawn.view.occupancy_page = page;
         check_layout(drawn, draw_occupancy, "occupancy");
     }
@@ -61,7 +64,10 @@ TEST_CASE("no text overlaps for launches that are rejected, huge, faulty or on m
         {.block = "4096"},
         {.block = "0"},
         {.grid = "2147483647", .block = "1024", .device = "h100"},
-        {.grid = "700", .block = "32", .device = "rtx5090", .view = {{"view", "schedule"}, {"schedule_page", "runs"}}},
+        {.grid = "700",
+         .block = "32",
+         .device = "rtx5090",
+         .view = {{"view", "schedule"}, {"schedule_page", "runs"}}},
         {.view = {{"view", "schedule"}, {"schedule_page", "runs"}}},
         {.device = "gtx280", .view = {{"view", "occupancy"}, {"occupancy_page", "sweep"}}},
         {.device = "t4", .buffers = {"c=3"}}};
@@ -75,9 +81,28 @@ TEST_CASE("no text overlaps for launches that are rejected, huge, faulty or on m
     }
 }
 
+TEST_CASE(
+    "a view with next to no room, or with another launch's replay, still draws finite shapes") {
+    Drawn drawn("reduce-sequential",
+                {.device = "t4", .view = {{"view", "schedule"}, {"schedule_page", "runs"}}});
+    drawn.pinned = drawn.snapshot;
+    drawn.snapshot.inspection = Drawn("transpose-tiled").snapshot.inspection;
+    drawn.view.step = 100;
+    for (const test::DrawView draw : {draw_timeline, draw_chip, draw_schedule, draw_occupancy,
+                                      draw_memory, draw_stepping, draw_arithmetic, draw_compare}) {
+        for (const Size size :
+             {Size{0, 0}, Size{30, 500}, Size{500, 30}, Size{150, 110}, Size{700, 380}}) {
+            for (const Text& text : test::texts_of(drawn.by(draw, size))) {
+                CHECK(std::isfinite(text.at.x + text.at.y + text.font.size));
+            }
+        }
+    }
+}
+
 TEST_CASE("a headline wraps, can be replaced, and can be left out") {
     const Drawn drawn("vector-add");
-    const std::string words = "A headline that is far too long to fit on one line of so narrow a figure";
+    const std::string words =
+        "A headline that is far too long to fit on one line of so narrow a figure";
     const auto headline = [&](std::optional<std::string> replacement) {
         Context context = drawn.context();
         context.headline = std::move(replacement);
