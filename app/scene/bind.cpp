@@ -216,6 +216,11 @@ LaunchResult Binder::bind(const LaunchPlan& plan, const compiler::Kernel& kernel
                            setting != variables.end() ? setting->second
                                                       : evaluate(text, variables).value,
                            argument);
+        } else if (input.type.name.ends_with('*')) {
+            throw Error(
+                fmt::format("{} is an array of pointers, and gridscope cannot follow those. Pass "
+                            "one flat array, and index it as row * width + column.",
+                            input.name));
         } else if (text != null_argument) {
             const std::size_t plus = text.find('+');
             const Number offset =

@@ -3,6 +3,8 @@
 #include "scene/bind.h"
 #include "scene/edit.h"
 
+#include <fmt/format.h>
+
 namespace gridscope::scene {
 namespace {
 
@@ -69,6 +71,24 @@ std::string shape_for_reach(const std::vector<Candidate>& candidates, std::uint6
     return distance(nearest) <= reach / 8 ? nearest.shape : std::to_string(reach);
 }
 
+/// What the signature says: `m.elements` goes with `m.height` and `m.width`, and `a[N][N]` with
+/// no size beside it is square.
+std::optional<std::string> declared_shape(const Input& input, const Scene& trial,
+                                          std::uint64_t reach) {
+    const std::string owner = input.name.substr(0, input.name.rfind('.') + 1);
+    for (const auto& [rows, columns] : {std::pair("height", "width"), std::pair("rows", "cols")}) {
+        if (!owner.empty() && named(trial.settings, owner + rows) != nullptr &&
+            named(trial.settings, owner + columns) != nullptr) {
+            return fmt::format("{0}{1}, {0}{2}", owner, rows, columns);
+        }
+    }
+    if (input.row_shape.size() == 1 && trial.settings.empty() &&
+        reach < 2 * input.row_shape[0] * input.row_shape[0] && input.row_shape[0] <= 4096) {
+        return fmt::format("{0}, {0}", input.row_shape[0]);
+    }
+    return std::nullopt;
+}
+
 struct Use {
     std::uint64_t reach = 0; ///< One past the highest element beyond the buffer's end; else 0.
     bool read = false;
@@ -124,7 +144,8 @@ std::vector<BufferPlan> guess_buffers(Scene trial, const compiler::Kernel& kerne
                                       const std::map<std::string, std::uint64_t>& lengths,
                                       Job& job) {
     // With one element each, how far a kernel reaches shows as accesses out of bounds.
-    for (const Input& input : inputs_of(kernel)) {
+    const std::vector<Input> inputs = inputs_of(kernel);
+    for (const Input& input : inputs) {
         if (input.is_pointer) {
             trial.buffers.push_back({.name = input.name, .shape = "1", .guessed = true});
         }
@@ -136,6 +157,9 @@ std::vector<BufferPlan> guess_buffers(Scene trial, const compiler::Kernel& kerne
         const Use& use = first[buffer.name];
         if (const auto given = lengths.find(buffer.name); given != lengths.end()) {
             buffer.shape = shape_of_length(candidates, given->second);
+        } else if (const auto declared =
+                       declared_shape(*named(inputs, buffer.name), trial, use.reach)) {
+            buffer.shape = *declared;
         } else if (use.reach > 0 || (!use.read && !use.written)) {
             buffer.shape =
                 use.reach > 0 ? shape_for_reach(candidates, use.reach) : candidates.front().shape;

@@ -92,6 +92,11 @@ public:
                 reads_register(*kernel.optimised, kernel, fmt::format("%ctaid.{}", "xyz"[axis]));
             rank_ = uses_thread_[axis] || uses_block_[axis] ? axis + 1 : rank_;
         }
+        // Cooperative groups read all of threadIdx just to number the threads of a block.
+        if (uses_thread_[2] && uses_block_ == std::array{true, false, false}) {
+            uses_thread_ = {true, false, false};
+            rank_ = 1;
+        }
         for (const Input& input : inputs_of(kernel)) {
             if (!input.is_pointer) {
                 scalars_.push_back(input);
@@ -104,10 +109,15 @@ public:
         LaunchPlan& plan = scene.launches.emplace_back();
         const std::uint64_t side = block_side();
         std::array<std::uint64_t, 3> lengths{};
+        // Several matrices with sizes of their own agree for any operation only if all are square.
+        const bool square = rank_ > 1 && std::ranges::count_if(scalars_, [](const Input& scalar) {
+                                             return axis_named(scalar.name).has_value();
+                                         }) > rank_;
         for (int axis = 0; axis < 3; ++axis) {
             // Lengths differ between axes, so that a buffer's size tells which ones it follows.
             const std::uint64_t threads = uses_thread_[axis] ? (axis == 2 ? 2 : side) : 1;
-            lengths[axis] = threads * (uses_block_[axis] ? (threads == 1 ? 8 : 4 - axis) : 1);
+            lengths[axis] =
+                threads * (uses_block_[axis] ? (threads == 1 ? 8 : (square ? 2 : 4 - axis)) : 1);
             const std::string extent = axis < rank_ ? extent_of(axis) : "";
             plan.block[axis] = std::to_string(threads);
             plan.grid[axis] = std::to_string(lengths[axis] / threads);

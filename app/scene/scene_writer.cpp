@@ -5,8 +5,6 @@
 
 #include <fmt/format.h>
 
-#include <sstream>
-
 namespace gridscope::scene {
 namespace {
 
@@ -109,9 +107,7 @@ toml::table scene_table(const Scene& scene) {
 }
 
 std::string to_toml(const Scene& scene) {
-    std::ostringstream text;
-    text << "format = " << scene_format << '\n' << scene_table(scene) << '\n';
-    return text.str();
+    return fmt::format("format = {}\n{}", scene_format, toml_text(scene_table(scene)));
 }
 
 } // namespace gridscope::scene

@@ -5,7 +5,25 @@
 
 #include <fmt/format.h>
 
+#include <sstream>
+
 namespace gridscope::scene {
+namespace {
+
+bool fits_literal_strings(const toml::node& node) {
+    if (const auto* table = node.as_table()) {
+        return std::all_of(table->begin(), table->end(),
+                           [](const auto& entry) { return fits_literal_strings(entry.second); });
+    }
+    if (const auto* array = node.as_array()) {
+        return std::all_of(array->begin(), array->end(), fits_literal_strings);
+    }
+    const std::string text = node.value_or(std::string());
+    return text.find("'''") == std::string::npos && !text.starts_with('\n') &&
+           !text.ends_with('\'');
+}
+
+} // namespace
 
 toml::table parse_toml(std::string_view text, const std::string& origin) {
     try {
@@ -14,6 +32,17 @@ toml::table parse_toml(std::string_view text, const std::string& origin) {
         throw Error(
             fmt::format("{}:{}: {}", origin, error.source().begin.line, error.description()));
     }
+}
+
+std::string toml_text(const toml::table& table) {
+    // Literal strings keep source code readable, but toml++ writes them even where they are wrong.
+    const auto flags = toml::toml_formatter::default_flags;
+    const auto literal =
+        toml::format_flags::allow_literal_strings | toml::format_flags::allow_multi_line_strings;
+    std::ostringstream text;
+    text << toml::toml_formatter(table, fits_literal_strings(table) ? flags : flags & ~literal)
+         << '\n';
+    return text.str();
 }
 
 const toml::node* TomlReader::take(std::string_view key) {

@@ -11,6 +11,9 @@ namespace gridscope::scene {
 /// Throws an Error with the origin and the line. `text` may be as any editor saved it.
 toml::table parse_toml(std::string_view text, const std::string& origin);
 
+/// Text that `parse_toml` reads back as the same table.
+std::string toml_text(const toml::table& table);
+
 /// Reads a table's keys. Its errors give the file and the line, also for a key that nothing read.
 class TomlReader {
 public:

@@ -66,7 +66,7 @@ TEST_CASE("a recording shows the run that was saved, with inputs whose file is g
 
     const auto changed = run(scene_of((scratch.path() / "run").string(), {.grid = "3,3"}));
     CHECK_FALSE(changed->recorded);
-    CHECK(values_of(*changed, "c").back() == values_of(*saved, "a").back() + 1);
+    CHECK(values_of(*changed, "c").back() == static_cast<float>(values_of(*saved, "a").back()) + 1);
 }
 
 TEST_CASE("a damaged or newer recording is refused") {
