@@ -6,7 +6,8 @@
 
 namespace gridscope::scene {
 
-Device find_device(const std::string& id, const std::function<gpu::Availability()>& gpus) {
+Device find_device(std::string id, const std::function<gpu::Availability()>& gpus) {
+    std::ranges::transform(id, id.begin(), [](unsigned char c) { return std::tolower(c); });
     const bool numbered = id.starts_with("cuda:");
     if (id != "auto" && id != "cuda" && !numbered) {
         return simulated_device(id);

@@ -73,7 +73,7 @@ std::string shape_for_reach(const std::vector<Candidate>& candidates, std::uint6
 
 /// What the signature says: `m.elements` goes with `m.height` and `m.width`, and `a[N][N]` with
 /// no size beside it is square.
-std::optional<std::string> declared_shape(const Input& input, const Scene& trial,
+std::optional<std::string> declared_shape(const Input& input, const Scene& trial, bool has_sizes,
                                           std::uint64_t reach) {
     const std::string owner = input.name.substr(0, input.name.rfind('.') + 1);
     for (const auto& [rows, columns] : {std::pair("height", "width"), std::pair("rows", "cols")}) {
@@ -82,7 +82,7 @@ std::optional<std::string> declared_shape(const Input& input, const Scene& trial
             return fmt::format("{0}{1}, {0}{2}", owner, rows, columns);
         }
     }
-    if (input.row_shape.size() == 1 && trial.settings.empty() &&
+    if (input.row_shape.size() == 1 && !has_sizes &&
         reach < 2 * input.row_shape[0] * input.row_shape[0] && input.row_shape[0] <= 4096) {
         return fmt::format("{0}, {0}", input.row_shape[0]);
     }
@@ -150,6 +150,7 @@ std::vector<BufferPlan> guess_buffers(Scene trial, const compiler::Kernel& kerne
             trial.buffers.push_back({.name = input.name, .shape = "1", .guessed = true});
         }
     }
+    const bool has_sizes = !std::ranges::all_of(inputs, &Input::is_pointer);
     const std::vector<Candidate> candidates = candidate_shapes(trial);
     std::map<std::string, Use> first = try_out(trial, kernel, device, job);
     choose_fills(trial.buffers, first);
@@ -158,7 +159,7 @@ std::vector<BufferPlan> guess_buffers(Scene trial, const compiler::Kernel& kerne
         if (const auto given = lengths.find(buffer.name); given != lengths.end()) {
             buffer.shape = shape_of_length(candidates, given->second);
         } else if (const auto declared =
-                       declared_shape(*named(inputs, buffer.name), trial, use.reach)) {
+                       declared_shape(*named(inputs, buffer.name), trial, has_sizes, use.reach)) {
             buffer.shape = *declared;
         } else if (use.reach > 0 || (!use.read && !use.written)) {
             buffer.shape =

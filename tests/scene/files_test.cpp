@@ -31,6 +31,18 @@ TEST_CASE("a scene keeps its view, and any text, when it is saved") {
     CHECK(scene::from_toml("\xEF\xBB\xBF" + text, "saved.toml") == scene);
 }
 
+// What a release saved must open in every later one, so these files never change.
+TEST_CASE("a scene and a recording of format 1 open whole") {
+    for (const char* path :
+         {"tests/data/format-1/scene.toml", "tests/data/format-1/run.gridscope"}) {
+        const auto result = run(scene::open(path));
+        CHECK(result->device.id == "t4");
+        CHECK(result->scene.view.selection.element == 7);
+        CHECK(result->launches.size() == 2);
+        CHECK(values_of(*result, "total") == std::vector<double>{100});
+    }
+}
+
 TEST_CASE("a mistake in a scene is reported with its file and line") {
     const std::string start = "format = 1\n[source]\ntext = ''\n";
     CHECK_THROWS_WITH(scene::from_toml(start + "[[launches]]\nblok = 4\n", "my.toml"),
