@@ -208,10 +208,10 @@ Finding timed_out(Inquiry& inquiry) {
     finding.involved = {select_thread(timeout.thread)};
     if (timeout.cause == Timeout::Cause::deadlock) {
         finding.message = fmt::format(
-            "The kernel can never finish: {} waits on line {} for threads that will not come.",
+            "The kernel can never finish: {} waits on line {} for something that never happens.",
             thread, timeout.line);
-        finding.fix =
-            "Make sure that every thread that a barrier or a warp function waits for reaches it.";
+        finding.fix = "Make sure that the threads it waits for get there, and that none of them is "
+                      "in another block.";
     } else if (timeout.cause == Timeout::Cause::recursion) {
         finding.message =
             fmt::format("The calls of {} nest too deeply on line {}, so the kernel was stopped.",

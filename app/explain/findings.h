@@ -23,6 +23,8 @@ std::vector<Finding> advice(Inquiry& inquiry, bool has_problems);
 const ElementRange& missed_elements(const ElementSummary& summary);
 /// A mistake in the index that makes threads overlap, leave gaps or stray from this array.
 std::optional<Cause> index_mistake(Inquiry& inquiry, const PathAccess& made);
+/// Why this access is out of bounds.
+std::optional<Cause> overrun_cause(Inquiry& inquiry, const Access& access);
 /// A column past the end of its row, which lands on another row's element.
 std::optional<Cause> row_overrun(Inquiry& inquiry, const PathAccess& made);
 /// The guard that turns away the first idle thread, if one does.

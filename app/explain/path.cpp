@@ -256,13 +256,15 @@ const Term* Follower::with_steps_folded(const std::string& name, const Term& val
         return other->value == step->value && symbolic(*other) == symbolic(*step);
     };
     const Term* taken = before.operands[1];
-    const bool is_folded = taken->is("*") && taken->line == 0 && is_step(taken->operands[1]);
-    if (!is_folded && !is_step(taken)) {
-        return &value;
-    }
     Terms& terms = path_.terms;
-    const Term* turns = terms.number(is_folded ? taken->operands[0]->whole() + 1 : 2);
-    const Term* distance = terms.operation("*", {turns, step});
+    const Term* distance = nullptr;
+    if (symbolic(*step) == "1" && taken->kind == Term::Kind::number && taken->origins == 0) {
+        distance = terms.number(taken->whole() + 1);
+    } else if (taken->is("*") && taken->line == 0 && is_step(taken->operands[1])) {
+        distance = terms.operation("*", {terms.number(taken->operands[0]->whole() + 1), step});
+    } else if (is_step(taken)) {
+        distance = terms.operation("*", {terms.number(2), step});
+    }
     const Term* folded =
         distance == nullptr ? nullptr : terms.operation(value.text, {before.operands[0], distance});
     return folded != nullptr ? folded : &value;

@@ -160,6 +160,19 @@ TEST_SUITE("compiler") {
         }
     }
 
+    TEST_CASE(
+        "errors that the compiler gives no line, or its own words, are put in the user's terms") {
+        test::need_compiler();
+        CHECK(error_of({"a.cu", "\n__global__ void k() {\n\n"}).diagnostics.at(0) ==
+              Diagnostic{"a.cu", 2, true, "expected a \"}\""});
+        CHECK(error_of({"a.cu", "\n__device__ int f();\n__global__ void k(int* p) { *p = f(); }"})
+                  .diagnostics.at(0) ==
+              Diagnostic{"a.cu", 2, true, "f is declared, but this file does not define it."});
+        CHECK(error_of({"a.cu", "__global__ void c() {}\n__global__ void k() { c<<<1, 1>>>(); }"})
+                  .diagnostics.at(0)
+                  .message.find("dynamic parallelism") != std::string::npos);
+    }
+
     TEST_CASE("an oversized static shared array is an error at its line") {
         test::need_compiler();
         const CompileError error =

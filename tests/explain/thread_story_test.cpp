@@ -131,6 +131,11 @@ TEST_SUITE("compiler") {
             CHECK(told("", own + "for (; i < 60; i += gridDim.x * blockDim.x) b[i] = 1;").at(2) ==
                   "b[45] " + i + "; i: i + 2 * (gridDim.x * blockDim.x) = 13 + 2 * (2 * 8) = 45");
         }
+        SUBCASE("a counter's turns are added up") {
+            CHECK(told("", own + "for (int k = i; k < i + 4; ++k) b[k] = 1;")
+                      .at(3)
+                      .ends_with("k: k + 3 = 13 + 3 = 16"));
+        }
         SUBCASE("multiplications and shifts stay as they were written") {
             const Lines lines = told("", "size_t t = threadIdx.x;\nb[t * 4] = 1;\nb[(t << 3) - 1] "
                                          "= 1;\nb[t / 2 + t % 4] = 1;");

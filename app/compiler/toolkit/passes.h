@@ -23,6 +23,9 @@ struct Pass {
 Pass run_nvrtc(const Request& request);
 Pass run_nvcc(const Request& request);
 
+/// Throws the CompileError for a failed pass's log.
+[[noreturn]] void throw_compile_error(const Source& source, const std::string& log);
+
 /// The source's own folder, and then its -I folders, all absolute.
 std::vector<std::filesystem::path> include_folders(const Source& source);
 

@@ -44,70 +44,35 @@ std::map<std::string, KernelResources> read_resources(std::string_view log) {
     return resources;
 }
 
-int first_line_with(std::string_view text, std::string_view name) {
-    const std::string code = without_comments(text);
-    const std::size_t at = code.find(name);
-    return at == std::string::npos
-               ? 0
-               : 1 + static_cast<int>(std::count(code.data(), code.data() + at, '\n'));
-}
-
-/// ptxas knows no source lines, and gives its sizes in hexadecimal.
-void reword_shared_limit(Diagnostic& diagnostic, const Source& source) {
-    constexpr std::string_view mark = "uses too much shared data (0x";
-    const std::string_view message = diagnostic.message;
-    const std::size_t at = message.find(mark);
-    if (at == std::string_view::npos) {
-        return;
-    }
-    std::uint64_t bytes = 0;
-    std::from_chars(message.data() + at + mark.size(), message.data() + message.size(), bytes, 16);
-    diagnostic = {source.path, first_line_with(source.text, "__shared__"), true,
-                  fmt::format("too much shared data: the kernel's __shared__ arrays take {} bytes, "
-                              "and the limit is 49,152 (48 KiB). Use a smaller tile, or extern "
-                              "__shared__ with cudaFuncAttributeMaxDynamicSharedMemorySize.",
-                              grouped(bytes))};
-}
-
-[[noreturn]] void throw_compile_error(const Source& source, const std::string& log) {
-    const std::vector<std::string_view> lines = split(source.text, '\n');
-    std::vector<Diagnostic> diagnostics = read_diagnostics(log);
-    std::string text;
-    for (Diagnostic& diagnostic : diagnostics) {
-        if (diagnostic.file.empty() || diagnostic.file.ends_with(compiled_file_name)) {
-            diagnostic.file = source.path;
-        }
-        reword_shared_limit(diagnostic, source);
-        if (!diagnostic.is_error) {
-            continue;
-        }
-        const auto line = static_cast<std::size_t>(diagnostic.line);
-        text += fmt::format("{}{}: error: {}\n", diagnostic.file,
-                            line > 0 ? fmt::format(":{}", line) : "", diagnostic.message);
-        if (diagnostic.file == source.path && line > 0 && line <= lines.size()) {
-            text += fmt::format("{:5} | {}\n", line, lines[line - 1]);
-        }
-    }
-    throw CompileError(std::string(trimmed(text.empty() ? log : text)), std::move(diagnostics));
-}
-
 bool has_host_code(std::string_view text) {
     const std::string code = without_comments(text);
     const std::vector<std::string_view> names = identifiers_in(code);
     return code.find("<<<") != std::string::npos || std::ranges::count(names, "main") > 0;
 }
 
+/// nvcc declares INT_MAX, uint8_t and the like by itself. Other unknown names are slips, which
+/// should not wait a second for nvcc.
+bool looks_standard(std::string_view name) {
+    const bool is_macro =
+        name.find_first_of("abcdefghijklmnopqrstuvwxyz") == std::string_view::npos;
+    return (is_macro && name.size() > 2) || name.ends_with("_t") || name.starts_with("__") ||
+           name.starts_with("cuda") || name == "uint" || name == "ushort" || name == "ulong";
+}
+
 /// Whether NVRTC may have failed only for want of a header or of a host compiler.
-bool may_need_nvcc(const std::string& log) {
-    constexpr std::array signs = {"open source file",
-                                  "JIT mode",
-                                  "is undefined",
-                                  "has no member",
-                                  "must be a class or namespace",
-                                  "must be a namespace",
-                                  "#error"};
-    return std::ranges::any_of(
-        signs, [&](const char* sign) { return log.find(sign) != std::string::npos; });
+bool may_need_nvcc(const Source& source, const std::string& log) {
+    constexpr std::array signs = {"open source file",    "JIT mode",
+                                  "has no member",       "must be a class or namespace",
+                                  "must be a namespace", "#error"};
+    const bool has_includes = source.text.find("include") != std::string::npos;
+    return std::ranges::any_of(read_diagnostics(log), [&](const Diagnostic& diagnostic) {
+        const std::string& message = diagnostic.message;
+        if (message.starts_with("identifier \"") && message.ends_with("is undefined")) {
+            return has_includes || looks_standard(split(message, '"')[1]);
+        }
+        return std::ranges::any_of(
+            signs, [&](const char* sign) { return message.find(sign) != std::string::npos; });
+    });
 }
 
 Output build_with(Compiler run, const Request& request, std::string& failure) {
@@ -179,7 +144,7 @@ Output build(const Source& source, int architecture, const std::vector<std::stri
     if (!is_program) {
         output = build_with(run_nvrtc, request, failure);
     }
-    if (is_program || may_need_nvcc(failure)) {
+    if (is_program || may_need_nvcc(source, failure)) {
         failure.clear();
         output = build_with(run_nvcc, request, failure);
     }
