@@ -311,6 +311,13 @@ std::vector<LegendEntry> mapping_legend(const Context& context, const Pane* thre
         : trace.faults.assertion               ? "failed an assertion"
         : trace.faults.misaligned.threads > 0  ? "misaligned"
                                                : "");
+    const scene::Inspection* inspection = context.snapshot.inspection.get();
+    if (inspection != nullptr && ((inspection->as_written && inspection->as_written->truncated) ||
+                                  (inspection->history && inspection->history->truncated))) {
+        entries.push_back({"only the first accesses are lit", palette(context.view.theme).accent,
+                           Swatch::outlined,
+                           "The selection has more accesses than a replay keeps."});
+    }
     return entries;
 }
 

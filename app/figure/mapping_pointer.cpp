@@ -9,9 +9,12 @@
 namespace gridscope::figure {
 namespace {
 
-Selection element_at(const Pane& pane, const std::string& name, Point point) {
+/// `ranges` are those of the buffer and of its overruns.
+Selection element_at(const Pane& pane, const std::string& name,
+                     const std::vector<CellRange>& ranges, Point point) {
     const std::optional<CellAddress> cell = pane.cell_at(point);
-    if (!cell || !pane.arrangement.range.contains(*cell)) {
+    if (!cell || std::none_of(ranges.begin(), ranges.end(),
+                              [&](const CellRange& range) { return range.contains(*cell); })) {
         return {};
     }
     return {.kind = Selection::Kind::element, .buffer = name, .element = cell->inner};
@@ -89,8 +92,10 @@ void add_pane_region(const Canvas& canvas, const Pane& pane,
     const auto shared = std::make_shared<const Pane>(pane);
     Region region{.area = pane.clip(), .change = settle};
     if (pane.buffer) {
-        region.select = [shared, name = launch.buffers[*pane.buffer].name](Point point) {
-            return element_at(*shared, name, point);
+        std::vector<CellRange> ranges = overruns(canvas.context.shown(), *pane.buffer);
+        ranges.push_back(pane.arrangement.range);
+        region.select = [shared, ranges, name = launch.buffers[*pane.buffer].name](Point point) {
+            return element_at(*shared, name, ranges, point);
         };
     } else {
         region.select = [shared, threads = launch.threads_per_block()](Point point) {

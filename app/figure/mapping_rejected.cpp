@@ -97,7 +97,7 @@ void draw_broken_limit(const Canvas& canvas, Rect area) {
                                          limit_name(use.limit)));
         return;
     }
-    if (area.width < 20) {
+    if (area.width < 20 || area.height < 50) {
         return;
     }
     draw_limit_bar(canvas, take_top(area, 52, 6), use);

@@ -11,6 +11,7 @@ namespace gridscope::figure {
 namespace {
 
 constexpr double lane_row_height = 18;
+constexpr double least_labelled_pitch = 8;
 constexpr double index_row = 20;
 constexpr double least_arrow = 22;
 constexpr double buffer_gap = 5;
@@ -149,7 +150,7 @@ struct Textbook {
         }
     }
 
-    void draw(Rect area) {
+    bool draw(Rect area) {
         const SizeAtPitch sizes = [this](double pitch) { return size_at(pitch); };
         const Size room{area.width, area.height};
         while (buffers.size() > 1 && size_at(18).height > area.height) {
@@ -161,6 +162,9 @@ struct Textbook {
         const bool lanes =
             threads_in_block < warp_size && beside_lanes * threads_in_block >= 5 * warp_size;
         const double pitch = lanes ? beside_lanes : fitting_pitch(sizes, room, 72);
+        if (pitch < least_labelled_pitch) {
+            return false;
+        }
         double spare = area.height - size_at(pitch).height;
         const double indent = std::round((area.width - size_at(pitch).width) / 2);
         caption_threads(canvas, take_top(area, caption_room), threads);
@@ -185,6 +189,7 @@ struct Textbook {
         const Rect arrow_row = take_top(area, arrows, label_room);
         draw_buffers(area, pitch);
         draw_arrows(arrow_row);
+        return true;
     }
 };
 
@@ -211,8 +216,7 @@ bool draw_textbook(const Canvas& canvas, Rect area) {
         textbook.buffers.insert(buffer == shown ? textbook.buffers.begin() : textbook.buffers.end(),
                                 pane);
     }
-    textbook.draw(area);
-    return true;
+    return textbook.draw(area);
 }
 
 } // namespace gridscope::figure

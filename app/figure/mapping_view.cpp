@@ -103,12 +103,19 @@ void draw_rejected(const Canvas& canvas, Rect area, Sides sides) {
 
 void draw_sides(Figure& figure, Rect area, const Context& context, Sides sides) {
     const Canvas canvas(figure, context);
+    if (area.width < 140 || area.height < 100) {
+        canvas.label(area, "There is no room for the picture.", label_font, canvas.colours.muted,
+                     Align::centre);
+        return;
+    }
     canvas.headline(area, context.shown().explanation.headline);
     if (context.shown().rejected) {
         draw_rejected(canvas, area, sides);
         return;
     }
-    colour_chips(canvas, area);
+    if (area.width >= 300 && area.height >= 150) {
+        colour_chips(canvas, area);
+    }
     take_top(area, area.height > 320 ? 8 : 0);
 
     // The legend depends on how large blocks are, so a first layout guesses at the legend's height.
@@ -120,7 +127,7 @@ void draw_sides(Figure& figure, Rect area, const Context& context, Sides sides) 
     const bool every_fault = context.interactive && area.width >= 660;
     const BlockGroup group = block_group(context, threads, data);
     canvas.legend(area, mapping_legend(context, threads, data, group, every_fault));
-    if (area.height < caption_room + label_room + 8 || area.width < 60 ||
+    if (area.height < caption_room + label_room + 8 ||
         (sides.threads && sides.data && draw_textbook(canvas, area))) {
         return;
     }

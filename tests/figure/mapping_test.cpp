@@ -1,8 +1,8 @@
 #include "core/error.h"
+#include "drawn.h"
 #include "figure/cell_look.h"
 #include "figure/mapping_selection.h"
 #include "figure/navigation.h"
-#include "support/scenes.h"
 
 #include <doctest/doctest.h>
 
@@ -13,19 +13,10 @@
 namespace gridscope::figure {
 namespace {
 
-struct MappedScene {
-    MappedScene(const std::string& kernel, const scene::Overrides& overrides = {})
-        : scene(test::scene_of(kernel, overrides)), snapshot(test::show(scene)) {}
+struct MappedScene : test::Drawn {
+    using Drawn::Drawn;
 
-    Context context() const {
-        return {.snapshot = snapshot, .view = scene.view, .interactive = true};
-    }
-
-    Figure figure(Size size = {900, 520}) const {
-        Figure result{size};
-        draw_mapping(result, {0, 0, size.width, size.height}, context());
-        return result;
-    }
+    Figure figure() const { return by(draw_mapping, {900, 520}); }
 
     /// The threads' region, and then the data's.
     std::vector<Region> panes() const {
@@ -58,9 +49,6 @@ struct MappedScene {
         }
         return counts;
     }
-
-    scene::Scene scene;
-    scene::Snapshot snapshot;
 };
 
 std::vector<std::int64_t> elements_in(const std::vector<CellRun>& runs) {
@@ -96,7 +84,7 @@ TEST_CASE("the mapping fills in as the playhead moves") {
     MappedScene mapped("matrix-add");
     int before = 0;
     for (const double playhead : {0.0, 0.3, 0.6, 1.0}) {
-        mapped.scene.view.playhead = playhead;
+        mapped.view.playhead = playhead;
         const int done = mapped.states(false)[CellState::works];
         CHECK(done >= before);
         CHECK((done == 880) == (playhead == 1));
@@ -117,7 +105,7 @@ TEST_CASE("two blocks of five have every index labelled") {
 TEST_CASE("a thread of a product lights a row, a column and a cell") {
     const MappedScene mapped("matmul-5x5", {.view = {{"select", "thread:0,13"}}});
     const auto involved = [&](std::size_t buffer) {
-        return involved_in(mapped.context(), mapped.scene.view.selection, buffer);
+        return involved_in(mapped.context(), mapped.view.selection, buffer);
     };
     CHECK(elements_in(involved(0).read) == std::vector<std::int64_t>{10, 11, 12, 13, 14});
     CHECK(elements_in(involved(1).read) == std::vector<std::int64_t>{3, 8, 13, 18, 23});
@@ -130,14 +118,14 @@ TEST_CASE("zooming keeps the cell under the pointer, down to one cell") {
     const Point at{area.x + area.width * 0.4, area.y + area.height * 0.4};
     const std::int64_t first = mapped.panes()[1].select(at).element;
     for (int notch = 0; notch < 25; ++notch) {
-        mapped.panes()[1].zoom(mapped.scene.view, at, 1.35);
+        mapped.panes()[1].zoom(mapped.view, at, 1.35);
     }
     const Region close = mapped.panes()[1];
     CHECK(std::abs(close.select(at).element % 200 - first % 200) <= 2);
     CHECK(std::abs(close.select(at).element / 200 - first / 200) <= 2);
     CHECK(close.select(at + Point{area.width * 0.4, 0}).element - close.select(at).element <= 1);
-    close.zoom(mapped.scene.view, at, 1e-9);
-    CHECK(mapped.scene.view.data_camera == Camera{});
+    close.zoom(mapped.view, at, 1e-9);
+    CHECK(mapped.view.data_camera == Camera{});
 }
 
 TEST_CASE("every thread in orbit can be picked from some angle") {
@@ -145,7 +133,7 @@ TEST_CASE("every thread in orbit can be picked from some angle") {
                        {.grid = "2,1,2", .block = "2,3,2", .view = {{"orbit", "true"}}});
     std::set<ThreadRef> seen;
     for (const double yaw : {1.0, -1.0}) {
-        mapped.scene.view.yaw = yaw;
+        mapped.view.yaw = yaw;
         const Region pane = mapped.panes()[0];
         for (double y = pane.area.y; y < pane.area.bottom(); y += 12) {
             for (double x = pane.area.x; x < pane.area.right(); x += 12) {
@@ -161,7 +149,7 @@ TEST_CASE("every thread in orbit can be picked from some angle") {
 
 TEST_CASE("going to a place selects it, and a wrong one changes nothing") {
     MappedScene mapped("matrix-add");
-    ViewState& view = mapped.scene.view;
+    ViewState& view = mapped.view;
     for (const char* target : {"461", "c[461]", " c[11][21] ", "11, 21"}) {
         go_to(view, mapped.snapshot, target);
         CHECK(view.selection == Selection{Selection::Kind::element, {}, "c", 461});
@@ -185,7 +173,7 @@ TEST_CASE("going to a place selects it, and a wrong one changes nothing") {
 
 TEST_CASE("arrow keys cross blocks and stop at the edge") {
     MappedScene mapped("matrix-add", {.view = {{"select", "thread:0,15"}}});
-    ViewState& view = mapped.scene.view;
+    ViewState& view = mapped.view;
     move_selection(view, mapped.snapshot, {1, 0});
     CHECK(view.selection.thread == ThreadRef{1, 0});
     move_selection(view, mapped.snapshot, {0, -1});
@@ -201,7 +189,7 @@ TEST_CASE("arrow keys cross blocks and stop at the edge") {
 TEST_CASE("any block of the largest grid can be reached and picked") {
     MappedScene mapped("vector-add", {.grid = "2147483647", .block = "32", .arguments = {"n=64"}});
     REQUIRE_FALSE(mapped.context().shown().trace.coverage.is_complete());
-    go_to(mapped.scene.view, mapped.snapshot, "block 1234567890 thread 17");
+    go_to(mapped.view, mapped.snapshot, "block 1234567890 thread 17");
     const Region pane = mapped.panes()[0];
     const Point middle = pane.area.centre() + Point{0, label_room / 2};
     CHECK(pane.select(middle) == Selection{Selection::Kind::thread, {1'234'567'890, 17}});
@@ -217,6 +205,32 @@ TEST_CASE("a rejected block is drawn against its limit") {
     for (const char* grid : {"3,0", "1,70000", "99999999999999"}) {
         CHECK(MappedScene("matrix-add", {.grid = grid}).words().contains("unchanged data"));
     }
+}
+
+void check_layout_at_all_sizes(MappedScene mapped) {
+    for (const Size size : {Size{340, 130}, Size{400, 370}, Size{480, 200}, Size{680, 375},
+                            Size{900, 480}, Size{500, 800}, Size{1500, 850}}) {
+        for (const bool interactive : {false, true}) {
+            mapped.interactive = interactive;
+            INFO(scene::launch_line(*mapped.snapshot.result, 0), " at ", size.width, " × ",
+                 size.height);
+            CHECK(test::layout_faults(mapped.by(draw_mapping, size)) == "");
+        }
+    }
+}
+
+TEST_CASE("no label of the mapping is cut off or lies on another") {
+    for (const scene::Scene& kernel : scene::gallery()) {
+        check_layout_at_all_sizes(MappedScene(kernel.gallery_id));
+    }
+    check_layout_at_all_sizes(MappedScene(
+        "vector-add", {.grid = "4", .block = "8", .arguments = {"n=32"}, .buffers = {"c=20"}}));
+    check_layout_at_all_sizes(
+        MappedScene("vector-add", {.grid = "2147483647", .block = "256", .arguments = {"n=5000"}}));
+    check_layout_at_all_sizes(MappedScene("matrix-add", {.block = "64,64"}));
+    check_layout_at_all_sizes(MappedScene("matrix-add", {.grid = "9,9,3", .block = "1,40"}));
+    check_layout_at_all_sizes(MappedScene("matrix-add", {.view = {{"as_in_memory", "true"}}}));
+    check_layout_at_all_sizes(MappedScene("stencil-3d", {.view = {{"orbit", "true"}}}));
 }
 
 TEST_CASE("neighbouring blocks differ in lightness, so no reader needs their hue") {

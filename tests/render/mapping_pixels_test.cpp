@@ -6,6 +6,7 @@
 
 #include <doctest/doctest.h>
 
+#include <numbers>
 #include <random>
 
 namespace gridscope::render {
@@ -226,6 +227,35 @@ TEST_CASE_FIXTURE(MappingEasel, "a texture that is used again shows the new laun
     CHECK(paint(picture_of("16,4")) != fresh);
     CHECK(paint(picture_of("8,8")) == fresh);
     CHECK(painter.cell_path().empty());
+}
+
+TEST_CASE_FIXTURE(MappingEasel, "the mapping stays in its area, whatever its size and camera") {
+    std::mt19937 random(7);
+    for (int round = 0; round < 60; ++round) {
+        scene::Scene scene = random_scene(random);
+        scene.view.orbit = round % 2 == 0;
+        scene.view.colour_by = static_cast<ColourBy>(random() % 8);
+        scene.view.yaw = random() % 8 * std::numbers::pi / 4;
+        scene.view.threads_camera = scene.view.data_camera = {
+            std::pow(10.0, random() % 6), random() % 3 / 2.0, random() % 3 / 2.0};
+        const Rect area{20, 20, static_cast<double>(random() % 500),
+                        static_cast<double>(random() % 400)};
+        Figure figure{{540, 440}};
+        draw_mapping(figure, area,
+                     {.snapshot = test::show(scene), .view = scene.view, .interactive = true});
+        const Image image = paint(figure);
+        int strays = 0;
+        for (int i = 0; i < image.width * image.height; i += 3) {
+            const int x = i % image.width;
+            const int y = i / image.width;
+            strays += !area.inset(-10).contains({x + 0.5, y + 0.5}) &&
+                              pixel(image, x, y) != Colour::hex(0xFFFFFF)
+                          ? 1
+                          : 0;
+        }
+        INFO(scene.gallery_id, " in round ", round, ", ", area.width, " × ", area.height);
+        CHECK(strays == 0);
+    }
 }
 
 TEST_SUITE("gpu") {
