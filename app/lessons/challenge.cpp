@@ -1,0 +1,132 @@
+#include "lessons/challenge.h"
+
+#include "core/text.h"
+#include "lessons/reading.h"
+#include "scene/edit.h"
+
+#include <fmt/format.h>
+
+namespace gridscope::lessons {
+namespace {
+
+void read_what_changes(scene::TomlReader& reader, Challenge& challenge) {
+    const std::string change = reader.required_text("change");
+    challenge.changes_launch = change == "launch" || change == "both";
+    challenge.changes_kernel = change == "kernel" || change == "both";
+    if (!challenge.changes_launch && !challenge.changes_kernel) {
+        throw reader.error_at("change", R"('change' must be "launch", "kernel" or "both".)");
+    }
+}
+
+void read_scenes(scene::TomlReader& reader, const Origin& origin, Challenge& challenge) {
+    const auto start = read_setup_at(reader, "start", origin, nullptr);
+    if (!start) {
+        throw reader.error_at("start", "The challenge has no [start].");
+    }
+    challenge.start = *start;
+    challenge.solution = read_setup_at(reader, "solution", origin, &challenge.start);
+    const auto reference = read_setup_at(reader, "reference", origin, &challenge.start);
+    if (reference) {
+        challenge.reference = *reference;
+    } else if (challenge.solution) {
+        challenge.reference = *challenge.solution;
+    } else {
+        throw reader.error_at("solution", "The challenge needs a [solution] or a [reference], to "
+                                          "know the right output.");
+    }
+    challenge.place = place_of(reader, reference ? "reference" : "solution");
+}
+
+void read_sizes(scene::TomlReader& reader, Challenge& challenge) {
+    for (scene::TomlReader& table : reader.tables("sizes")) {
+        ProblemSize& size = challenge.sizes.emplace_back();
+        for (const scene::Setting& setting : challenge.start.settings) {
+            if (const std::string value = table.text(setting.name); !value.empty()) {
+                size[setting.name] = value;
+            }
+        }
+        table.finish();
+    }
+    if (challenge.sizes.empty()) {
+        throw reader.error_at("sizes", "List the sizes to grade at: sizes = [{ n = 1000 }].");
+    }
+}
+
+void take_launches(scene::Scene& answer, const scene::Scene& work) {
+    if (work.launches.size() != answer.launches.size()) {
+        throw Error(fmt::format("The answer has {}, and the challenge {}.",
+                                counted(work.launches.size(), "launch"), answer.launches.size()));
+    }
+    for (std::size_t i = 0; i < work.launches.size(); ++i) {
+        scene::LaunchPlan& plan = answer.launches[i];
+        const scene::LaunchPlan& given = work.launches[i];
+        plan.grid = given.grid;
+        plan.block = given.block;
+        plan.shared = given.shared;
+        plan.shared_opt_in = given.shared_opt_in;
+        plan.keep_covered = given.keep_covered;
+    }
+    // The student's own names, such as a block size, may be part of the launch.
+    for (const scene::Setting& setting : work.settings) {
+        if (scene::named(answer.settings, setting.name) == nullptr) {
+            answer.settings.push_back(setting);
+        }
+    }
+}
+
+} // namespace
+
+Challenge read_challenge(const Origin& origin) {
+    const toml::table table = scene::parse_toml(origin.text(), origin.path.string());
+    scene::TomlReader reader(table);
+    reader.require_format(teaching_format);
+    Challenge challenge{.id = origin.id(),
+                        .title = reader.required_text("title"),
+                        .task = std::string(trimmed(reader.required_text("task"))),
+                        .hints = reader.texts("hints"),
+                        .solution_withheld = reader.flag("withhold_solution"),
+                        .outputs = reader.texts("outputs"),
+                        .tolerance = reader.real("tolerance", 1e-5)};
+    if (challenge.outputs.empty()) {
+        throw reader.error_at("outputs", R"(Name the buffers to compare: outputs = ["c"].)");
+    }
+    read_what_changes(reader, challenge);
+    read_scenes(reader, origin, challenge);
+    read_sizes(reader, challenge);
+    for (scene::TomlReader& requirement : reader.tables("require")) {
+        challenge.requirements.push_back(
+            {read_formula(requirement, "that"), read_formula(requirement, "otherwise")});
+        requirement.finish();
+    }
+    reader.finish();
+    return challenge;
+}
+
+std::string missing_compiler(const Challenge& challenge) {
+    return !challenge.changes_kernel || compiler::description()
+               ? ""
+               : "This challenge needs a CUDA compiler, and this gridscope was built without one. "
+                 "Install the CUDA Toolkit and build it again; no GPU is needed.";
+}
+
+scene::Scene as_answer(const Challenge& challenge, const scene::Scene& work) {
+    scene::Scene answer = challenge.start;
+    answer.title = challenge.title;
+    if (challenge.changes_kernel) {
+        answer.source.text = work.source.text;
+        answer.gallery_id.clear();
+    }
+    const bool is_plain_source = work.launches.empty() || work.launches.front().block[0].empty();
+    if (challenge.changes_launch && !is_plain_source) {
+        take_launches(answer, work);
+    } else if (challenge.changes_launch && work.source.text.find("<<<") != std::string::npos) {
+        scene::Scene pasted = answer;
+        scene::paste_launch(pasted, 0, work.source.text);
+        take_launches(answer, pasted);
+    } else if (!challenge.changes_kernel) {
+        throw Error("This challenge asks for a launch, and the answer has no kernel<<<…>>> line.");
+    }
+    return answer;
+}
+
+} // namespace gridscope::lessons

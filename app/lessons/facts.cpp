@@ -1,0 +1,252 @@
+#include "lessons/facts.h"
+
+#include "core/text.h"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <numeric>
+
+namespace gridscope::lessons {
+namespace {
+
+/// Adding up a larger buffer would hold up every step that has one.
+constexpr std::uint64_t most_elements_summed = 1 << 20;
+
+class FactSheet {
+public:
+    explicit FactSheet(Variables settings) : facts_(std::move(settings)) {}
+
+    /// A scene's own setting wins over a fact of the same name.
+    template <class Value> void put(const std::string& name, Value value) {
+        if constexpr (std::is_floating_point_v<Value>) {
+            facts_.emplace(name, value);
+        } else {
+            facts_.emplace(name, static_cast<std::int64_t>(value));
+        }
+    }
+    void put(const std::string& name, Dim3 size) {
+        put(name + ".x", size.x);
+        put(name + ".y", size.y);
+        put(name + ".z", size.z);
+    }
+    Variables take() { return std::move(facts_); }
+
+private:
+    Variables facts_;
+};
+
+void put_launch(FactSheet& sheet, const scene::LaunchResult& shown) {
+    const Launch& launch = shown.launch;
+    const Trace& trace = shown.trace;
+    sheet.put("gridDim", launch.grid);
+    sheet.put("blockDim", launch.block);
+    sheet.put("blocks", launch.grid.count());
+    sheet.put("block_threads", launch.block.count());
+    sheet.put("block_warps", divide_up(launch.block.count(), warp_size));
+    sheet.put("threads", Dim3{launch.grid.count(), launch.block.count()}.count());
+    sheet.put("shared_bytes", shown.occupancy.needs.shared_bytes);
+    sheet.put("rejected", shown.rejected.has_value());
+    sheet.put("threads_run", shown.rejected ? 0 : launch.grid.count() * launch.block.count());
+    sheet.put("idle_threads", trace.thread_summary.idle);
+    sheet.put("out_of_bounds", trace.faults.out_of_bounds.threads);
+    sheet.put("races", trace.faults.races.size());
+    if (shown.rejected) {
+        sheet.put("limit.asked", shown.rejected->asked);
+        sheet.put("limit.allowed", shown.rejected->allowed);
+    }
+}
+
+void put_counters(FactSheet& sheet, const Counters& counters) {
+    const std::uint64_t requests =
+        counters.global_load_requests + counters.global_store_requests + counters.shared_requests;
+    sheet.put("load_requests", counters.global_load_requests);
+    sheet.put("load_sectors", counters.global_load_sectors);
+    sheet.put("store_requests", counters.global_store_requests);
+    sheet.put("store_sectors", counters.global_store_sectors);
+    sheet.put("bank_conflicts", counters.shared_load_conflicts + counters.shared_store_conflicts);
+    sheet.put("lanes_per_request", static_cast<double>(counters.active_lanes) /
+                                       static_cast<double>(std::max<std::uint64_t>(requests, 1)));
+}
+
+void put_device(FactSheet& sheet, const Device& device, const scene::LaunchResult& shown) {
+    sheet.put("device.sms", device.sm_count);
+    sheet.put("device.cores", device.sm_count * device.cores_per_sm);
+    sheet.put("device.threads", device.resident_threads());
+    sheet.put("device.sm_threads", device.max_threads_per_sm);
+    sheet.put("device.sm_blocks", device.max_blocks_per_sm);
+    sheet.put("device.sm_registers", device.registers_per_sm);
+    sheet.put("device.block_threads", device.max_threads_per_block);
+    sheet.put("device.block", device.max_block);
+    sheet.put("device.grid", device.max_grid);
+
+    const Occupancy& occupancy = shown.occupancy;
+    sheet.put("registers", occupancy.needs.registers_per_thread);
+    sheet.put("blocks_per_sm", occupancy.blocks_per_sm);
+    sheet.put("warps_per_sm", occupancy.warps_per_sm);
+    sheet.put("occupancy", 100 * occupancy.fraction);
+    sheet.put("blocks_per_wave", occupancy.blocks_per_wave);
+    sheet.put("resident_threads", occupancy.blocks_per_wave * shown.launch.block.count());
+    sheet.put("waves", occupancy.waves(shown.launch.grid.count()));
+}
+
+void put_buffers(FactSheet& sheet, const scene::Result& result, const scene::LaunchResult& shown) {
+    for (std::size_t i = 0; i < shown.trace.buffers.size(); ++i) {
+        const Buffer& buffer = shown.launch.buffers[i];
+        const ElementSummary& summary = shown.trace.buffers[i].summary;
+        sheet.put(buffer.name + ".bytes", buffer.shape.count() * buffer.element.size);
+        sheet.put(buffer.name + ".read", summary.read);
+        sheet.put(buffer.name + ".written", summary.written);
+        sheet.put(buffer.name + ".unwritten", buffer.shape.count() - summary.written);
+        sheet.put(buffer.name + ".contested", summary.several_writers.count);
+        if (buffer.shape.count() <= most_elements_summed) {
+            const std::vector<double> numbers = numbers_of(result.final_buffer(buffer.name));
+            sheet.put(buffer.name + ".sum", std::accumulate(numbers.begin(), numbers.end(), 0.0));
+            sheet.put(buffer.name + ".ascending", std::ranges::is_sorted(numbers));
+        }
+    }
+}
+
+void put_schedule(FactSheet& sheet, const scene::Result& result, const scene::LaunchResult& shown) {
+    Ticks first_end = std::numeric_limits<Ticks>::max();
+    Ticks last_end = 0;
+    bool overlap = false;
+    for (const scene::LaunchResult& launch : result.launches) {
+        const Ticks earlier_end = last_end;
+        for (const Span& block : launch.trace.schedule.blocks) {
+            overlap = overlap || block.start < earlier_end;
+            first_end = std::min(first_end, block.end);
+            last_end = std::max(last_end, block.end);
+        }
+    }
+    const std::vector<Span>& blocks = shown.trace.schedule.blocks;
+    if (!blocks.empty()) {
+        sheet.put("overlap", overlap);
+        sheet.put("duration", static_cast<double>(last_end));
+        sheet.put("early_blocks", std::ranges::count_if(blocks, [&](const Span& block) {
+                      return block.start < first_end;
+                  }));
+    }
+}
+
+void put_repeats(FactSheet& sheet, const std::vector<Schedule>& runs) {
+    std::uint64_t moved = 0;
+    for (std::size_t block = 0; !runs.empty() && block < runs.front().blocks.size(); ++block) {
+        const auto elsewhere = [&](const Schedule& run) {
+            return run.blocks.at(block).sm != runs.front().blocks[block].sm;
+        };
+        moved += std::ranges::any_of(runs, elsewhere) ? 1 : 0;
+    }
+    sheet.put("moved_blocks", moved);
+}
+
+void put_story(FactSheet& sheet, const explain::ThreadStory& story) {
+    sheet.put("selected.block", story.thread.block);
+    sheet.put("selected.thread", story.thread.thread);
+    sheet.put("selected.warp", story.thread.warp());
+    sheet.put("selected.lane", story.thread.lane());
+    std::uint64_t reads = 0;
+    std::uint64_t writes = 0;
+    for (const explain::ToldAccess& told : story.accesses) {
+        if (told.access.array.space != Space::global) {
+            continue;
+        }
+        reads += told.access.kind != AccessKind::write ? 1 : 0;
+        if (told.access.kind != AccessKind::read) {
+            sheet.put(++writes == 1 ? "selected.element"
+                                    : fmt::format("selected.element{}", writes),
+                      told.access.index);
+        }
+    }
+    sheet.put("selected.reads", reads);
+    sheet.put("selected.writes", writes);
+}
+
+void put_element(FactSheet& sheet, const scene::Result& result, const Selection& selection) {
+    const Buffer buffer = result.final_buffer(selection.buffer);
+    const auto index = static_cast<std::uint64_t>(selection.element);
+    if (index < buffer.shape.count() && !buffer.element.fields.empty()) {
+        const Field& field = buffer.element.fields.front();
+        sheet.put("selected.value",
+                  read_number(field.scalar,
+                              &buffer.contents->at(index * buffer.element.size + field.offset)));
+    }
+}
+
+double value_at(const std::string& place, std::string_view text, const Variables& facts) {
+    try {
+        return as_real(evaluate(text, facts).value);
+    } catch (const Error& error) {
+        throw Error(place + error.what());
+    }
+}
+
+} // namespace
+
+Variables facts_of(const scene::Snapshot& snapshot, const ViewState& view) {
+    const scene::Result& result = *snapshot.result;
+    const scene::LaunchResult& shown = result.shown(view);
+    FactSheet sheet(result.scalars);
+    sheet.put("launches", result.launches.size());
+    put_launch(sheet, shown);
+    put_counters(sheet, shown.trace.counters());
+    put_device(sheet, result.device, shown);
+    put_buffers(sheet, result, shown);
+    put_schedule(sheet, result, shown);
+    if (snapshot.repeats) {
+        put_repeats(sheet, *snapshot.repeats);
+    }
+    if (snapshot.inspection && snapshot.inspection->story) {
+        put_story(sheet, *snapshot.inspection->story);
+    }
+    if (view.selection.kind == Selection::Kind::element) {
+        put_element(sheet, result, view.selection);
+    }
+    return sheet.take();
+}
+
+std::vector<double> numbers_of(const Buffer& buffer) {
+    std::vector<double> numbers;
+    for (std::uint64_t i = 0; i < buffer.shape.count(); ++i) {
+        for (const Field& field : buffer.element.fields) {
+            numbers.push_back(read_number(
+                field.scalar, &buffer.contents->at(i * buffer.element.size + field.offset)));
+        }
+    }
+    return numbers;
+}
+
+double Formula::value(const Variables& facts) const {
+    return value_at(place, text, facts);
+}
+
+std::string Formula::filled(const Variables& facts) const {
+    std::string words;
+    std::string_view rest = text;
+    for (std::size_t open = rest.find('{'); open != std::string_view::npos; open = rest.find('{')) {
+        words += rest.substr(0, open);
+        rest.remove_prefix(open + 1);
+        if (rest.starts_with('{')) {
+            words += '{';
+            rest.remove_prefix(1);
+            continue;
+        }
+        const std::size_t close = rest.find('}');
+        if (close == std::string_view::npos) {
+            throw Error(place + "A { is never closed. Write {{ for a plain brace.");
+        }
+        words += fact_text(value_at(place, rest.substr(0, close), facts));
+        rest.remove_prefix(close + 1);
+    }
+    return words += rest;
+}
+
+std::string fact_text(double value) {
+    const double size = std::abs(value);
+    if (size < 0x1p63 && (size >= 100 || size == std::floor(size))) {
+        return (value < 0 ? "-" : "") + grouped(static_cast<std::uint64_t>(std::round(size)));
+    }
+    return fmt::format("{:.3g}", value);
+}
+
+} // namespace gridscope::lessons

@@ -1,0 +1,144 @@
+#include "lessons/library.h"
+
+#include "core/resources.h"
+#include "lessons/reading.h"
+
+#include <fmt/format.h>
+
+namespace gridscope::lessons {
+namespace {
+
+Library load_built_in() {
+    Library library;
+    for (const Resource& file : resources_under("app/lessons/course/")) {
+        library.lessons.push_back(read_lesson({file.path, true}));
+    }
+    for (const Resource& file : resources_under("app/lessons/challenges/")) {
+        library.challenges.push_back(read_challenge({file.path, true}));
+    }
+    return library;
+}
+
+void add_file(Library& library, const Origin& origin) {
+    const toml::table table = scene::parse_toml(origin.text(), origin.path.string());
+    if (table.contains("task") || table.contains("start")) {
+        library.challenges.push_back(read_challenge(origin));
+    } else if (!table.contains("source")) {
+        library.lessons.push_back(read_lesson(origin));
+    }
+}
+
+/// "03-covering" is also "3", "03" and "covering".
+bool goes_by(const std::string& id, const std::string& name) {
+    return id == name || id.substr(3) == name || id.substr(0, 2) == name ||
+           id.substr(0, 2) == "0" + name;
+}
+
+template <class Item>
+Item open_item(const std::vector<Item>& items, const std::string& name, std::string_view kind,
+               Item (*read)(const Origin&)) {
+    for (const Item& item : items) {
+        if (goes_by(item.id, name)) {
+            return item;
+        }
+    }
+    if (name.find_first_of("./") == std::string::npos && !std::filesystem::exists(name)) {
+        throw Error(fmt::format(
+            "'{0}' is neither a file nor a built-in {1}. 'gridscope list {1}s' shows those.", name,
+            kind));
+    }
+    return read({name});
+}
+
+/// In lower case, and without a plural's s, so that "Blocks" finds "block".
+std::vector<std::string> search_words(std::string_view text) {
+    std::vector<std::string> words(1);
+    for (const unsigned char letter : text) {
+        if (std::isalnum(letter) != 0 || letter == '<' || letter >= 0x80) {
+            words.back() += static_cast<char>(std::tolower(letter));
+        } else if (letter != ',' && letter != '\'') {
+            words.emplace_back();
+        }
+    }
+    for (std::string& word : words) {
+        word.resize(word.size() - (word.size() > 3 && word.ends_with('s') ? 1 : 0));
+    }
+    std::erase(words, "");
+    return words;
+}
+
+int shared_words(const std::vector<std::string>& wanted, std::string_view text) {
+    const std::vector<std::string> words = search_words(text);
+    int score = 0;
+    for (const std::string& part : wanted) {
+        const bool found = std::ranges::any_of(
+            words, [&](const std::string& word) { return word.starts_with(part); });
+        // A long word says more than "a" or "is".
+        score += found ? static_cast<int>(part.size()) : 0;
+    }
+    return score;
+}
+
+} // namespace
+
+const Library& built_in() {
+    static const Library library = load_built_in();
+    return library;
+}
+
+void add_folder(Library& library, const std::filesystem::path& folder) {
+    std::set<std::filesystem::path> files;
+    std::error_code failed;
+    for (const auto& entry : std::filesystem::directory_iterator(folder, failed)) {
+        if (entry.path().extension() == ".toml" &&
+            !entry.path().filename().string().starts_with('.')) {
+            files.insert(entry.path());
+        }
+    }
+    if (failed) {
+        library.problems.push_back(
+            fmt::format("Cannot read the folder {}: {}.", folder.string(), failed.message()));
+    }
+    for (const std::filesystem::path& file : files) {
+        try {
+            add_file(library, {file});
+        } catch (const Error& error) {
+            library.problems.emplace_back(error.what());
+        }
+    }
+}
+
+Lesson open_lesson(const std::string& name) {
+    return open_item(built_in().lessons, name, "lesson", read_lesson);
+}
+
+Challenge open_challenge(const std::string& name) {
+    return open_item(built_in().challenges, name, "challenge", read_challenge);
+}
+
+std::vector<Question> find_questions(const Library& library, std::string_view search) {
+    const std::vector<std::string> wanted = search_words(search);
+    std::multimap<int, Question, std::greater<>> ranked;
+    for (std::size_t lesson = 0; lesson < library.lessons.size(); ++lesson) {
+        const std::vector<LessonStep>& steps = library.lessons[lesson].steps;
+        for (std::size_t index = 0; index < steps.size(); ++index) {
+            const LessonStep& step = steps[index];
+            const int in_step = shared_words(
+                wanted, fmt::format("{} {} {} {}", step.title, step.text, step.code,
+                                    step.prediction ? step.prediction->because.text : ""));
+            for (const std::string& question : step.questions) {
+                const int score = 3 * shared_words(wanted, question) + in_step;
+                if (score > 0 || wanted.empty()) {
+                    ranked.emplace(score, Question{question, lesson, index});
+                }
+            }
+        }
+    }
+    std::vector<Question> found;
+    for (const auto& [score, question] : ranked) {
+        found.push_back(question);
+    }
+    return found;
+}
+
+} // namespace gridscope::lessons

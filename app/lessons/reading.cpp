@@ -1,0 +1,116 @@
+#include "lessons/reading.h"
+
+#include "core/files.h"
+#include "core/resources.h"
+#include "core/text.h"
+#include "scene/overrides.h"
+#include "scene/scene_file.h"
+#include "scene/scene_toml.h"
+
+namespace gridscope::lessons {
+namespace {
+
+namespace fs = std::filesystem;
+
+scene::Scene open_kernel(const std::string& name, const Origin& origin) {
+    const bool is_file = name.find_first_of("./") != std::string::npos;
+    return scene::open(is_file ? (origin.path.parent_path() / name).string() : name);
+}
+
+void replace_source(scene::Scene& scene, const std::string& name, const Origin& origin) {
+    const fs::path file = (origin.built_in ? "kernels" : origin.path.parent_path()) / name;
+    scene.source.text = clean_text(Origin{file, origin.built_in}.text());
+    scene.source.path = origin.built_in ? file.filename().string() : file.string();
+    scene.title = file.filename().string();
+    scene.gallery_id.clear();
+    scene.about.clear();
+}
+
+std::vector<std::string> assignments(scene::TomlReader& reader, std::string_view key) {
+    std::vector<std::string> all;
+    for (const auto& [name, value] : reader.text_table(key)) {
+        all.emplace_back(name).append("=").append(value);
+    }
+    return all;
+}
+
+/// One key at a time, so that a mistake is reported at its own line.
+void read_changes(scene::TomlReader& reader, scene::Scene& scene) {
+    const auto change = [&](std::string_view key, const scene::Overrides& overrides) {
+        reader.blaming(key, [&] { scene::apply(overrides, scene); });
+    };
+    const auto given = [&](std::string_view key) -> std::optional<std::string> {
+        const std::string text = reader.text(key);
+        return reader.has(key) ? std::optional(text) : std::nullopt;
+    };
+    change("view", {.view = reader.text_table("view")});
+    change("args", {.arguments = assignments(reader, "args")});
+    change("buffers", {.buffers = assignments(reader, "buffers")});
+    change("defines", {.defines = reader.texts("defines")});
+    change("entry", {.entry = given("entry")});
+    change("block", {.block = given("block")});
+    change("grid", {.grid = given("grid")});
+    change("shared", {.shared = given("shared")});
+    scene::LaunchPlan& plan = scene.launches[scene.view.launch];
+    plan.stream = static_cast<int>(reader.integer("stream", plan.stream));
+    scene.seed =
+        static_cast<std::uint64_t>(reader.integer("seed", static_cast<std::int64_t>(scene.seed)));
+    scene.device = reader.text("device", scene.device == "auto" ? "classroom" : scene.device);
+    if (!scene.recording && (scene.device == "auto" || scene.device.starts_with("cuda"))) {
+        throw reader.error_at("device", "Name a simulated device, so that the scene is the same in "
+                                        "every room. 'gridscope list devices' shows them.");
+    }
+    if (!scene.recording) {
+        reader.blaming("device", [&] { simulated_device(scene.device); });
+    }
+}
+
+} // namespace
+
+std::string Origin::text() const {
+    return built_in ? std::string(resource(path.string())) : read_file(path);
+}
+
+std::string Origin::id() const {
+    return built_in ? path.stem().string() : fs::absolute(path).lexically_normal().string();
+}
+
+scene::Scene read_setup(scene::TomlReader& reader, const Origin& origin, const scene::Scene* base) {
+    scene::Scene scene;
+    const std::string kernel = reader.text("kernel");
+    if (scene::TomlReader whole = reader.table("scene"); reader.has("scene")) {
+        scene = scene::read_scene(whole, origin.path.parent_path());
+    } else if (!kernel.empty()) {
+        scene = reader.blaming("kernel", [&] { return open_kernel(kernel, origin); });
+    } else if (base != nullptr) {
+        scene = *base;
+    } else {
+        throw reader.error_at("kernel", "'kernel' is missing: name a gallery kernel or a file.");
+    }
+    if (const std::string source = reader.text("source"); !source.empty()) {
+        reader.blaming("source", [&] { replace_source(scene, source, origin); });
+    }
+    read_changes(reader, scene);
+    return scene;
+}
+
+std::optional<scene::Scene> read_setup_at(scene::TomlReader& reader, std::string_view key,
+                                          const Origin& origin, const scene::Scene* base) {
+    scene::TomlReader table = reader.table(key);
+    if (!reader.has(key)) {
+        return std::nullopt;
+    }
+    scene::Scene scene = read_setup(table, origin, base);
+    table.finish();
+    return scene;
+}
+
+std::string place_of(const scene::TomlReader& reader, std::string_view key) {
+    return reader.error_at(key, "").what();
+}
+
+Formula read_formula(scene::TomlReader& reader, std::string_view key) {
+    return {reader.required_text(key), place_of(reader, key)};
+}
+
+} // namespace gridscope::lessons

@@ -1,0 +1,123 @@
+#include "compiler/stored.h"
+#include "lessons/library.h"
+#include "lessons/step_run.h"
+#include "scene/programs.h"
+
+#include <doctest/doctest.h>
+
+namespace gridscope::lessons {
+namespace {
+
+/// Worked out from CUDA's rules and the devices' published limits, and not from a run. A step that
+/// asks nothing has "".
+const std::vector<std::vector<std::string>> known_answers{
+    {"", "160", "24", "Nothing runs, in silence", "8"},
+    {"", "10", "4", "1"},
+    {"", "29", "6", "The same number"},
+    {"232", "24", "", "24"},
+    {"", "0", "", "1,024", "0"},
+    {"26", "2", "0", "30"},
+    {"9", "53", "Rows overlap", "256", "4"},
+    {"", "32", "22", "1"},
+    {"25", "10", "100", ""},
+    {"", "No, it has a race", "3", "A race", "No"},
+    {"No", "1,024", "No", "No", ""},
+    {"40,960", "24,576", "No, fewer", "3", "About twice as long"},
+    {"No", "No", "Less than 256", "256"},
+    {"4", "2", "16", "32"},
+    {"16", "1,024", "64", "The launch is refused", "The one at 25%"},
+    {"4", "32", "32", "32", "1"},
+    {"0", "3", "When the first runs out"}};
+
+bool needs_no_compiler(const scene::Scene& scene) {
+    return compiler::find_stored(scene::source_to_compile(scene), {8, 6}).has_value();
+}
+
+void check_reasons(const Revealed& answer) {
+    CHECK(answer.is_right(answer.value));
+    CHECK(!answer.is_right(answer.value + 1));
+    CHECK(!answer.because.empty());
+    for (const auto& reason : answer.reasons) {
+        CHECK(!answer.is_right(reason.first));
+        CHECK(!answer.reason_against(reason.first).empty());
+    }
+}
+
+TEST_CASE("every step of every lesson runs, and gives the known answer") {
+    const std::vector<Lesson>& lessons = built_in().lessons;
+    REQUIRE(lessons.size() == known_answers.size());
+    scene::Workbench workbench;
+    Job job;
+    for (std::size_t number = 0; number < lessons.size(); ++number) {
+        const Lesson& lesson = lessons[number];
+        CHECK(lesson.title.starts_with(std::to_string(number) + ". "));
+        REQUIRE(lesson.steps.size() == known_answers[number].size());
+        for (std::size_t i = 0; i < lesson.steps.size(); ++i) {
+            const LessonStep& step = lesson.steps[i];
+            INFO(step.place, step.title);
+            StepRun run;
+            CHECK_NOTHROW(run = run_step(step, workbench, job));
+            CHECK((run.answer ? run.answer->text : "") == known_answers[number][i]);
+            CHECK(!step.point_at.empty());
+            CHECK(needs_no_compiler(step.scene));
+            if (run.answer && step.prediction) {
+                CHECK(run.snapshot.result->timing == Timing::simulated);
+                CHECK(run.snapshot.result->guesses().empty());
+                CHECK(needs_no_compiler(step.prediction->before));
+                CHECK(step.prediction->before != step.scene);
+                check_reasons(*run.answer);
+            }
+        }
+    }
+}
+
+TEST_CASE("an answer follows the run") {
+    LessonStep step = open_lesson("covering").steps.front();
+    step.scene.settings.front().value = "700";
+    scene::Workbench workbench;
+    Job job;
+    const Revealed answer = run_step(step, workbench, job).answer.value_or(Revealed{});
+    CHECK(answer.text == "188");
+    CHECK(answer.because.find("only 512 threads") != std::string::npos);
+    CHECK(answer.reason_against(0) == "Integer division drops the remainder.");
+    CHECK(answer.reason_against(5).empty());
+}
+
+TEST_CASE("a guess is read as people type it") {
+    CHECK(read_guess(" 40,960 ") == 40960);
+    CHECK(read_guess("40 960") == 40960);
+    CHECK(read_guess("50%") == 50);
+    CHECK(read_guess("20 * 2048") == 40960);
+    CHECK(!read_guess("many"));
+    CHECK(!read_guess(""));
+}
+
+TEST_CASE("a beginner's question leads to the step that answers it") {
+    const std::pair<const char*, const char*> asked[] = {
+        {"__global__", "Two processors"},
+        {"what are A and B in <<<A, B>>>", "A grid of blocks"},
+        {"unused dimensions", "Sizes and places"},
+        {"512 or 1024 threads in a block", "Why the books disagree"},
+        {"65,535", "The grid's limits"},
+        {"4096 threads", "Ask for 4096"},
+        {"launch more blocks", "The fix that races"},
+        {"(bx,by,bz)", "Do not leave out dim3"},
+        {"core count", "Not the number of cores"},
+        {"choose the ORDER", "Who arrives first?"},
+        {"why blocks at all", "A block can work together"},
+        {"5 × 5 product", "Count the results"},
+        {"more grids", "Many blocks"},
+        {"launch_bounds", "__launch_bounds__"},
+        {"passes without the barrier", "Without the barrier"}};
+    for (const auto& question : asked) {
+        INFO(std::string(question.first));
+        const std::vector<Question> found = find_questions(built_in(), question.first);
+        REQUIRE(!found.empty());
+        CHECK(built_in().lessons[found[0].lesson].steps[found[0].step].title == question.second);
+    }
+    CHECK(find_questions(built_in(), "zebra").empty());
+    CHECK(find_questions(built_in(), " ").front().text == "What is __global__?");
+}
+
+} // namespace
+} // namespace gridscope::lessons
