@@ -31,9 +31,9 @@ Space space_of(ptx::StateSpace space) {
 }
 
 ArrayRef describe_region(const MappingBuild& build, std::span<const TableRegion> table,
-                         std::size_t index, const Task& task) {
+                         std::size_t index, const Site& site, const Task& task) {
     if (index == build.regions.size()) {
-        return {.element_bytes = 1};
+        return {.element_bytes = site.number_bytes};
     }
     const Region& region = build.regions[index];
     ArrayRef array{space_of(region.space), region.symbol, 0, region.alignment % 4 == 0 ? 4U : 1U};
@@ -46,6 +46,7 @@ ArrayRef describe_region(const MappingBuild& build, std::span<const TableRegion>
         array.element_bytes = static_cast<std::uint32_t>(named->second.element.size);
     } else if (region.space == ptx::StateSpace::local) {
         array.name = "local array";
+        array.element_bytes = site.number_bytes;
     }
     const auto& parameters = task.kernel.optimised->find(task.kernel.symbol)->parameters;
     for (std::size_t i = 0; i < std::min(parameters.size(), task.kernel.parameters.size()); ++i) {
@@ -120,9 +121,9 @@ Faults decode_faults(const FaultRecords& records, const MappingBuild& build,
     for (std::size_t i = 0; i < records.places.size(); ++i) {
         const auto add = [&](const PlaceRecord& record, BadAccesses& to) {
             if (record.lowest_slot != 0) {
-                to.places.push_back(decode_place(record, build.sites.at(i / row),
-                                                 describe_region(build, table, i % row, task),
-                                                 task.launch));
+                const Site& site = build.sites.at(i / row);
+                to.places.push_back(decode_place(
+                    record, site, describe_region(build, table, i % row, site, task), task.launch));
             }
         };
         add(records.places[i].out_of_bounds, faults.out_of_bounds);

@@ -15,6 +15,8 @@ struct Availability {
 
 /// After a sticky CUDA error there are no devices, and `why_none` says so.
 Availability find_devices();
+/// The bytes of a GPU that are in use, by any process.
+std::uint64_t used_memory(const Device& device);
 
 /// The GPU could not do it: out of memory, a sticky error. The simulator still can.
 class Failure : public Error {
@@ -60,8 +62,6 @@ public:
 
     /// Runs each build once, on fresh inputs, for a launch that `map` found free of faults.
     ProbeCost cost(const Task& task, Job& job);
-    /// The device memory that the engine has taken for buffers and records, spare blocks too.
-    std::uint64_t allocated_bytes() const;
 
 private:
     struct State;

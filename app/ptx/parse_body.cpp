@@ -5,6 +5,8 @@
 #include <fmt/core.h>
 
 #include <array>
+#include <charconv>
+#include <limits>
 #include <utility>
 
 namespace gridscope::ptx {
@@ -75,19 +77,20 @@ public:
             return name;
         }
         std::string unique = fmt::format("{}${}_", name, number_);
-        if (register_count == 0) {
-            names_[name] = unique;
-        }
-        for (std::uint32_t i = 0; i < register_count; ++i) {
-            names_[name + std::to_string(i)] = unique + std::to_string(i);
-        }
+        (register_count == 0 ? names_ : numbered_names_)[name] = {unique, register_count};
         return unique;
     }
 
     void rename(std::string& name) const {
-        const std::size_t length = std::min(name.find('.'), name.size());
-        if (const auto found = names_.find(name.substr(0, length)); found != names_.end()) {
-            name.replace(0, length, found->second);
+        const std::string whole = name.substr(0, name.find('.'));
+        const std::size_t digits = whole.find_last_not_of("0123456789") + 1;
+        std::uint32_t number = std::numeric_limits<std::uint32_t>::max();
+        std::from_chars(whole.data() + digits, whole.data() + whole.size(), number);
+        const auto numbered = numbered_names_.find(whole.substr(0, digits));
+        if (const auto found = names_.find(whole); found != names_.end()) {
+            name.replace(0, whole.size(), found->second.name);
+        } else if (numbered != numbered_names_.end() && number < numbered->second.count) {
+            name.replace(0, digits, numbered->second.name);
         }
     }
 
@@ -108,8 +111,14 @@ public:
     }
 
 private:
+    struct Renamed {
+        std::string name;
+        std::uint32_t count = 0;
+    };
+
     int number_;
-    std::map<std::string, std::string> names_;
+    std::map<std::string, Renamed> names_;
+    std::map<std::string, Renamed> numbered_names_; ///< `%r<4>` is under "%r".
 };
 
 class BodyParser {

@@ -40,8 +40,7 @@ ptx::Module compile_helpers(Capability capability) {
 
 } // namespace
 
-Context::Context(const Device& device)
-    : device_(device), ordinal_(std::stoi(device.id.substr(device.id.find(':') + 1))) {
+Context::Context(const Device& device) : device_(device), ordinal_(ordinal_of(device)) {
     // Starting CUDA and compiling take about as long as each other.
     std::future<ptx::Module> helpers =
         std::async(std::launch::async, compile_helpers, device.capability);

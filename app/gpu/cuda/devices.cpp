@@ -61,6 +61,18 @@ Device describe_device(int ordinal) {
 
 } // namespace
 
+int ordinal_of(const Device& device) {
+    return std::stoi(device.id.substr(device.id.find(':') + 1));
+}
+
+std::uint64_t used_memory(const Device& device) {
+    std::size_t unused = 0;
+    std::size_t total = 0;
+    check(cudaSetDevice(ordinal_of(device)), "cudaSetDevice");
+    check(cudaMemGetInfo(&unused, &total), "cudaMemGetInfo");
+    return total - unused;
+}
+
 Availability find_devices() {
     Availability found{.why_none = why_cuda_is_lost()};
     if (!found.why_none.empty()) {
@@ -73,7 +85,7 @@ Availability find_devices() {
     for (int ordinal = 0; ordinal < count; ++ordinal) {
         try {
             const Device device = describe_device(ordinal);
-            if (device.capability >= oldest_capability) {
+            if (device.capability.architecture() >= oldest_capability.architecture()) {
                 found.devices.push_back(device);
                 continue;
             }

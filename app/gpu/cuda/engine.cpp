@@ -35,7 +35,7 @@ void require_recordable(const Launch& launch) {
         throw Failure(fmt::format("A GPU records at most {} threads.", grouped(max_threads)));
     }
     for (const Buffer& buffer : launch.buffers) {
-        if (buffer.contents->size() > max_buffer_bytes ||
+        if (buffer.contents->size() >= max_buffer_bytes ||
             buffer.shape.count() > max_buffer_elements) {
             throw Failure(fmt::format("A GPU records at most {} elements and {} in a buffer.",
                                       grouped(max_buffer_elements), bytes_text(max_buffer_bytes)));
@@ -195,10 +195,6 @@ ProbeCost Engine::cost(const Task& task, Job& job) {
         return time_with_events(launch);
     };
     return {cost_of(Probes::none), cost_of(Probes::timing), cost_of(Probes::mapping)};
-}
-
-std::uint64_t Engine::allocated_bytes() const {
-    return state_->context->pool().allocated_bytes();
 }
 
 } // namespace gridscope::gpu

@@ -41,11 +41,6 @@ void MemoryPool::age() {
     free_older_than(max_spare_age);
 }
 
-std::uint64_t MemoryPool::allocated_bytes() const {
-    const std::lock_guard lock(mutex_);
-    return allocated_bytes_;
-}
-
 std::byte* MemoryPool::take(std::uint64_t bytes) {
     const std::lock_guard lock(mutex_);
     if (const auto spare = std::ranges::find(spares_, bytes, &Spare::bytes);
@@ -59,7 +54,6 @@ std::byte* MemoryPool::take(std::uint64_t bytes) {
         free_older_than(-1);
         check(cudaMalloc(&start, bytes), "cudaMalloc");
     }
-    allocated_bytes_ += bytes;
     return static_cast<std::byte*>(start);
 }
 
@@ -67,7 +61,6 @@ void MemoryPool::free_older_than(int age) {
     spares_.remove_if([&](const Spare& spare) {
         if (spare.age > age) {
             Destroy<void*, cudaFree>()(spare.start);
-            allocated_bytes_ -= spare.bytes;
         }
         return spare.age > age;
     });

@@ -26,7 +26,6 @@ public:
     DeviceMemory zeros(std::uint64_t bytes);
     /// Called once a launch: frees the blocks that have been spare for several.
     void age();
-    std::uint64_t allocated_bytes() const;
 
 private:
     struct Spare {
@@ -38,9 +37,8 @@ private:
     std::byte* take(std::uint64_t bytes);
     void free_older_than(int age);
 
-    mutable std::mutex mutex_;
+    std::mutex mutex_;
     std::list<Spare> spares_;
-    std::uint64_t allocated_bytes_ = 0;
 };
 
 /// Page-locked host memory that only grows: downloads to it are several times faster.

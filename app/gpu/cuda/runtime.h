@@ -16,6 +16,9 @@ void check(CUresult result, std::string_view call);
 /// Empty while CUDA is usable. Once it is not, nothing is freed: a call could wait for ever.
 std::string why_cuda_is_lost();
 
+/// The number in "cuda:1".
+int ordinal_of(const Device& device);
+
 /// The driver's calls for loading PTX, which the runtime lacks before CUDA 12.8.
 struct Driver {
     decltype(&cuModuleLoadDataEx) load_module;

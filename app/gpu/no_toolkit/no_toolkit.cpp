@@ -28,7 +28,7 @@ std::vector<Schedule> Engine::time(std::span<const Task> /*tasks*/, Job& /*job*/
 ProbeCost Engine::cost(const Task& /*task*/, Job& /*job*/) {
     throw Failure(no_toolkit);
 }
-std::uint64_t Engine::allocated_bytes() const {
+std::uint64_t used_memory(const Device& /*device*/) {
     throw Failure(no_toolkit);
 }
 

@@ -3,6 +3,7 @@
 #include "gpu/engine.h"
 
 #include <bit>
+#include <limits>
 #include <set>
 
 namespace gridscope::gpu {
@@ -135,12 +136,14 @@ std::uint32_t Guards::register_bits(const std::string& name) const {
     return 64;
 }
 
-void Guards::emit_address(Code& code, const std::string& base, std::int64_t offset) const {
-    if (register_bits(base) == 32) {
-        code.emit("add.s32 #a, {}, {}; cvt.s64.s32 #address, #a;", base, offset);
-    } else {
-        code.emit("mov.u64 #address, {}; add.s64 #address, #address, {};",
-                  base.empty() ? "0" : base, offset);
+void Guards::emit_address(Code& code, const MemoryAccess& access, std::int64_t offset) const {
+    const std::string& base = access.address.name;
+    const bool is_narrow = register_bits(base) == 32;
+    code.emit("{} #address, {}; add.s64 #address, #address, {};",
+              is_narrow ? "cvt.u64.u32" : "mov.u64", base.empty() ? "0" : base, offset);
+    // The hardware looks at only 32 bits of a shared address.
+    if (is_narrow || access.space == ptx::StateSpace::shared) {
+        code.emit("cvt.u32.u64 #a, #address; cvt.s64.s32 #address, #a;");
     }
 }
 
@@ -151,17 +154,21 @@ void Guards::emit_check(const Group& group, std::size_t number) {
     for (const MemoryAccess& access : group.accesses) {
         span = std::max(span, access.address.offset - lowest + access.bytes);
     }
-    emit_address(code_, first.address.name, lowest);
+    emit_address(code_, first, lowest);
     emit_bounds(code_, build_.regions, group.region, !first.space);
+    // Regions are under 2 GiB, so a good offset has a high half of 0.
     code_.emit(R"(sub.s64 #x, #address, #begin;
-                  cvt.u32.u64 #offset{}, #x;
-                  sub.s64 #y, #bytes, {};
-                  max.s64 #y, #y, 0;
-                  setp.lt.and.u64 #good, #x, #y, #good;
+                  mov.b64 {{#offset{0}, #b}}, #x;
                   cvt.u32.u64 #a, #address;
-                  and.b32 #a, #a, {};
-                  setp.eq.and.u32 #good, #a, 0, #good;)",
-               number, span - 1, first.bytes - 1);
+                  and.b32 #a, #a, {1};
+                  or.b32 #a, #a, #b;
+                  setp.eq.and.u32 #good, #a, 0, #good;
+                  cvt.u32.u64 #a, #bytes;
+                  sub.s32 #a, #a, {2};
+                  max.s32 #a, #a, 0;
+                  setp.lt.and.u32 #good, #offset{0}, #a, #good;)",
+               number, first.bytes - 1,
+               std::min<std::int64_t>(span - 1, std::numeric_limits<std::int32_t>::max()));
 }
 
 void Guards::emit_notes(const Group& group, std::size_t number, bool in_loop) {
@@ -185,12 +192,15 @@ void Guards::emit_notes(const Group& group, std::size_t number, bool in_loop) {
         }
         for (std::uint32_t byte = 0; byte < access.bytes; byte += region.element_bytes) {
             const std::int64_t further = access.address.offset - lowest + byte;
+            code_.emit("add.u32 #a, #offset{}, {};", number, further % region.element_bytes);
+            // ptxas does not turn a division into a shift.
+            if (std::has_single_bit(region.element_bytes)) {
+                code_.emit("shr.u32 #a, #a, {};", std::countr_zero(region.element_bytes));
+            } else {
+                code_.emit("div.u32 #a, #a, {};", region.element_bytes);
+            }
             // Whole elements are added last, where they fold into the instructions' addresses.
-            code_.emit(R"(add.u32 #a, #offset{}, {};
-                          div.u32 #a, #a, {};
-                          mad.wide.u32 #cell, #a, 4, #z;
-                          add.u64 #cell, #cell, {};)",
-                       number, further % region.element_bytes, region.element_bytes,
+            code_.emit("mad.wide.u32 #cell, #a, 4, #z; add.u64 #cell, #cell, {};",
                        further / region.element_bytes * 4);
             if (access.kind != AccessKind::write) {
                 emit_note(code_, AccessKind::read, in_loop);
@@ -208,12 +218,12 @@ void Guards::emit_careful(Code& code, const ptx::Instruction& instruction) {
         code.keep(instruction);
         return;
     }
-    const Site wanted{instruction.line, access->kind};
+    const Site wanted{instruction.line, access->kind, access->number_bytes};
     const auto site = std::ranges::find(build_.sites, wanted) - build_.sites.begin();
     if (site == std::ssize(build_.sites)) {
         build_.sites.push_back(wanted);
     }
-    emit_address(code, access->address.name, access->address.offset);
+    emit_address(code, *access, access->address.offset);
     if (const std::optional<std::size_t> region = region_of(*access)) {
         emit_bounds(code, build_.regions, *region, !access->space);
         code.emit("call (#ok), gs_access, (#address, #begin, #bytes, {}, {}, {}, {});", *region,

@@ -34,7 +34,7 @@ private:
     std::optional<std::size_t> region_of(const MemoryAccess& access) const;
     Stretch find_stretch(std::span<const ptx::Instruction> rest) const;
     std::uint32_t register_bits(const std::string& name) const;
-    void emit_address(Code& code, const std::string& base, std::int64_t offset) const;
+    void emit_address(Code& code, const MemoryAccess& access, std::int64_t offset) const;
     void emit_check(const Group& group, std::size_t number);
     void emit_notes(const Group& group, std::size_t number, bool in_loop);
     void emit_careful(Code& code, const ptx::Instruction& instruction);

@@ -118,9 +118,11 @@ private:
         code_.declare_scratch();
         code_.emit(R"(.reg .b32 #marks, #ticks;
                       .reg .b64 #frames, #floor;
-                      .local .align 8 .b8 gs_stack_top[8];
                       mov.u32 #marks, 0;
                       mov.u32 #ticks, 0;)");
+        if (build_.stack_bytes > 0) {
+            code_.emit(".local .align 8 .b8 gs_stack_top[8];");
+        }
         code_.find_slot();
         if (function_.is_entry) {
             write_kernel_start();

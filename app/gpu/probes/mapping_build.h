@@ -15,6 +15,7 @@ inline constexpr std::uint64_t recursion_bytes = 8 * 1024;
 struct Site {
     int line = 0;
     AccessKind kind = AccessKind::read;
+    std::uint32_t number_bytes = 0; ///< Stands for the element's size where an array has none.
 
     bool operator==(const Site&) const = default;
 };

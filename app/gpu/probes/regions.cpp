@@ -34,9 +34,9 @@ void read_modifiers(const ptx::Instruction& instruction, MemoryAccess& access) {
         if (modifier == "v2" || modifier == "v4" || modifier == "v8") {
             lanes = static_cast<std::uint32_t>(modifier[1] - '0');
         }
-        access.bytes = std::max(access.bytes, ptx::type_bytes(modifier));
+        access.number_bytes = std::max(access.number_bytes, ptx::type_bytes(modifier));
     }
-    access.bytes *= lanes;
+    access.bytes = access.number_bytes * lanes;
 }
 
 } // namespace

@@ -47,6 +47,7 @@ struct MemoryAccess {
     std::optional<ptx::StateSpace> space; ///< Nothing for a generic address.
     ptx::Operand address;
     std::uint32_t bytes = 0;
+    std::uint32_t number_bytes = 0; ///< Of each part of a vector.
 
     /// Throws a Failure for an instruction that touches memory in a way that has no guard.
     static std::optional<MemoryAccess> of(const ptx::Instruction& instruction);

@@ -1,0 +1,257 @@
+#include "core/process.h"
+#include "gpu/engine.h"
+#include "scene/workbench.h"
+#include "support/scenes.h"
+
+#include <doctest/doctest.h>
+#include <fmt/core.h>
+
+#include <future>
+#include <set>
+
+using namespace gridscope;
+
+namespace {
+
+Device first_gpu() {
+    return gpu::find_devices().devices.at(0);
+}
+
+std::shared_ptr<const scene::Result> measured(const std::string& input,
+                                              scene::Overrides overrides) {
+    overrides.device = "cuda";
+    auto result = test::run(test::scene_of(input, overrides));
+    REQUIRE_MESSAGE(result->timing == Timing::measured, result->notice);
+    return result;
+}
+
+/// A kernel of `(int* a, int n)`, bound with an n of 0 that keeps it harmless for the simulator.
+scene::LaunchResult with_n(std::string_view source, const std::string& grid, std::int64_t n) {
+    scene::LaunchResult bound = test::run(test::source_scene(source, {.grid = grid,
+                                                                      .block = "256",
+                                                                      .device = "h100",
+                                                                      .arguments = {"n=0"},
+                                                                      .buffers = {"a=256:zeros"}}))
+                                    ->launches[0];
+    write_integer(Scalar::i32, n, bound.launch.arguments[1].bytes.data());
+    return bound;
+}
+
+constexpr std::string_view endless = R"(__global__ void k(volatile int* a, int n) {
+    while (a[threadIdx.x] < n) {}
+    __syncthreads();
+})";
+
+void check_still_works(gpu::Engine& engine) {
+    const scene::LaunchResult add = test::run(test::scene_of("vector-add"))->launches[0];
+    Job job;
+    CHECK(engine.map({add.kernel, add.launch}, job).buffers[2].summary ==
+          add.trace.buffers[2].summary);
+}
+
+Ticks duration(const Schedule& schedule) {
+    return std::ranges::max(schedule.blocks, {}, &Span::end).end;
+}
+
+int most_on_an_sm(const std::vector<Span>& spans) {
+    std::multiset<std::tuple<std::uint32_t, Ticks, int>> changes;
+    for (const Span& span : spans) {
+        changes.insert({{span.sm, span.start, 1}, {span.sm, span.end, -1}});
+    }
+    int resident = 0;
+    int most = 0;
+    for (const auto& [sm, time, change] : changes) {
+        most = std::max(most, resident += change);
+    }
+    return most;
+}
+
+} // namespace
+
+TEST_SUITE("gpu") {
+
+    TEST_CASE("one block more than the GPU holds takes a second wave") {
+        test::need_gpu();
+        const auto run = [](std::uint64_t blocks) {
+            return measured("block-work", {.grid = std::to_string(blocks),
+                                           .block = "1024",
+                                           .arguments = {"steps=50000"}})
+                ->launches[0];
+        };
+        const std::uint64_t full = run(1).occupancy.blocks_per_wave;
+        const Schedule one_wave = run(full).trace.schedule;
+        const Schedule two_waves = run(full + 1).trace.schedule;
+        const auto starts_late = [](const Schedule& schedule) {
+            const Ticks first_end = std::ranges::min(schedule.blocks, {}, &Span::end).end;
+            return std::ranges::count_if(
+                schedule.blocks, [&](const Span& block) { return block.start >= first_end; });
+        };
+        CHECK(starts_late(one_wave) == 0);
+        CHECK(starts_late(two_waves) == 1);
+        MESSAGE(fmt::format("{} blocks: {} ns; one more: {} ns", full, duration(one_wave),
+                            duration(two_waves)));
+        CHECK(static_cast<double>(duration(two_waves)) / static_cast<double>(duration(one_wave)) >
+              1.6);
+        CHECK(one_wave.timer_step > 0);
+    }
+
+    TEST_CASE("an SM holds as many blocks as occupancy allows, and no more") {
+        test::need_gpu();
+        for (const std::string block : {"32", "96", "256", "1024"}) {
+            const scene::LaunchResult launch =
+                measured("block-work",
+                         {.grid = "8000", .block = block, .arguments = {"steps=20000"}})
+                    ->launches[0];
+            CHECK(most_on_an_sm(launch.trace.schedule.blocks) == launch.occupancy.blocks_per_sm);
+        }
+        // An SM takes back registers and threads warp by warp, so the next block can start while a
+        // few warps of several older ones linger. Where warps end at different times, the bound is
+        // on warps.
+        for (const std::string id :
+             {"registers-hungry", "registers-bounded", "matmul-tiled", "vector-add"}) {
+            CAPTURE(id);
+            const scene::LaunchResult launch = measured(id, {.grid = "3000"})->launches[0];
+            const Schedule& schedule = launch.trace.schedule;
+            MESSAGE(fmt::format("{} blocks and {} warps, where {} and {} fit",
+                                most_on_an_sm(schedule.blocks), most_on_an_sm(schedule.warps),
+                                launch.occupancy.blocks_per_sm, launch.occupancy.warps_per_sm));
+            CHECK(most_on_an_sm(schedule.warps) <= launch.occupancy.warps_per_sm);
+        }
+    }
+
+    TEST_CASE("launches overlap on two streams, and take turns on one") {
+        test::need_gpu();
+        scene::Scene scene =
+            test::scene_of("two-streams", {.device = "cuda", .arguments = {"steps=100000"}});
+        for (scene::LaunchPlan& plan : scene.launches) {
+            plan.grid = {std::to_string(first_gpu().sm_count), "1", "1"};
+        }
+        const auto shares_an_sm = [&] {
+            const auto result = test::run(scene);
+            REQUIRE(result->timing == Timing::measured);
+            for (const Span& a : result->launches[0].trace.schedule.blocks) {
+                for (const Span& b : result->launches[1].trace.schedule.blocks) {
+                    if (a.sm == b.sm && b.start < a.end && a.start < b.end) {
+                        return true;
+                    }
+                }
+            }
+            return false;
+        };
+        CHECK(shares_an_sm());
+        scene.launches[1].stream = scene.launches[0].stream;
+        CHECK_FALSE(shares_an_sm());
+    }
+
+    TEST_CASE("a kernel that never ends stops at its deadline") {
+        test::need_gpu();
+        gpu::Engine engine(first_gpu());
+        const scene::LaunchResult spin = with_n(endless, "5000", 1);
+        Job job;
+        const Trace trace = engine.map({spin.kernel, spin.launch, 0.1}, job);
+        CHECK(trace.faults.timeout.value().line == 2);
+        check_still_works(engine);
+    }
+
+    TEST_CASE("a running kernel can be cancelled") {
+        test::need_gpu();
+        gpu::Engine engine(first_gpu());
+        const scene::LaunchResult spin = with_n(endless, "5000", 1);
+        Job job;
+        auto running = std::async(std::launch::async, [&] {
+            engine.map({spin.kernel, spin.launch, 20}, job);
+        });
+        REQUIRE(running.wait_for(std::chrono::seconds(1)) == std::future_status::timeout);
+        job.cancelled = true;
+        CHECK(running.wait_for(std::chrono::seconds(10)) == std::future_status::ready);
+        CHECK_THROWS_AS(running.get(), Cancelled);
+        check_still_works(engine);
+    }
+
+    TEST_CASE("recursion ends before the stack does, or at the deadline") {
+        test::need_gpu();
+        constexpr std::string_view source = R"(
+        __device__ __noinline__ int f(int n) { return n < 2 ? n : f(n - 1) * f(n - 2) + 1; }
+        __global__ void k(int* a, int n) { a[threadIdx.x] = f(n); })";
+        gpu::Engine engine(first_gpu());
+        Job job;
+        const scene::LaunchResult deep = with_n(source, "1", 1'000'000);
+        CHECK_THROWS_WITH_AS(engine.map({deep.kernel, deep.launch, 0.5}, job),
+                             doctest::Contains("nest too deeply"), gpu::Failure);
+        const scene::LaunchResult slow = with_n(source, "1", 60);
+        CHECK(engine.map({slow.kernel, slow.launch, 0.1}, job).faults.timeout.has_value());
+        check_still_works(engine);
+    }
+
+    TEST_CASE("a thousand relaunches do not grow the GPU's memory") {
+        test::need_gpu();
+        gpu::Engine engine(first_gpu());
+        const scene::LaunchResult add =
+            test::run(test::scene_of("vector-add", {.block = "256", .arguments = {"n=100000"}}))
+                ->launches[0];
+        Launch launch = add.launch;
+        const Device device = first_gpu();
+        Job job;
+        std::array<std::uint64_t, 2> peaks{};
+        for (std::uint64_t i = 0; i < 1100; ++i) {
+            launch.block.x = 32 + i % 50 * 20;
+            launch.grid.x = divide_up(100'000, launch.block.x);
+            launch.buffers[0].contents = std::make_shared<const Bytes>(*launch.buffers[0].contents);
+            const gpu::Task task{add.kernel, launch};
+            REQUIRE(engine.map(task, job).buffers[2].summary.written_once == 100'000);
+            engine.time({&task, 1}, job);
+            std::uint64_t& peak = peaks.at(i < 100 ? 0 : 1);
+            peak = std::max(peak, gpu::used_memory(device));
+        }
+        MESSAGE(fmt::format("in use: {} bytes in the first 100, {} after", peaks[0], peaks[1]));
+        CHECK(peaks[1] <= peaks[0]);
+    }
+
+    TEST_CASE("running out of memory is a failure that passes") {
+        test::need_gpu();
+        gpu::Engine engine(first_gpu());
+        scene::LaunchResult add = test::run(test::scene_of("vector-add"))->launches[0];
+        const auto large = std::make_shared<const Bytes>(std::size_t{1} << 28);
+        for (Buffer& buffer : add.launch.buffers) {
+            buffer.contents = large;
+        }
+        Job job;
+        const auto hoard = [&] {
+            for (std::vector<Trace> kept; kept.size() < 1000;) {
+                kept.push_back(engine.map({add.kernel, add.launch}, job));
+            }
+        };
+        CHECK_THROWS_WITH_AS(hoard(), "The GPU has run out of memory.", gpu::Failure);
+        check_still_works(engine);
+    }
+
+    TEST_CASE("the program outlives a sticky error") {
+        test::need_gpu();
+        const ProcessResult child =
+            run_process({"/proc/self/exe", "--test-suite=poisons CUDA", "--no-skip"});
+        CHECK_MESSAGE(child.status == 0, child.output);
+        CHECK(child.output.find("1 passed") != std::string::npos);
+    }
+}
+
+// The case above runs this in a process of its own.
+TEST_CASE("after a sticky error" * doctest::test_suite("poisons CUDA") * doctest::skip()) {
+    scene::Workbench workbench;
+    scene::Scene scene = test::scene_of("vector-add", {.device = "cuda"});
+    Job job;
+    const auto before = workbench.run(scene, job);
+    REQUIRE(before->timing == Timing::measured);
+
+    gpu::Engine engine(first_gpu());
+    const scene::LaunchResult wild =
+        with_n("__global__ void k(int* a, int n) { a[(size_t)n << 20] = 1; }", "1", 1 << 30);
+    const gpu::Task unguarded{wild.kernel, wild.launch};
+    CHECK_THROWS_AS(engine.time({&unguarded, 1}, job), gpu::Failure);
+
+    CHECK(gpu::find_devices().why_none.find("restarts") != std::string::npos);
+    CHECK(before->launches[0].trace.buffers[2].cells->at(0) == ElementCell{});
+    ++scene.seed;
+    const auto after = workbench.run(scene, job);
+    CHECK(after->timing == Timing::simulated);
+    CHECK(after->notice.find("restarts") != std::string::npos);
+}

@@ -1,0 +1,128 @@
+#include "awkward.h"
+#include "core/files.h"
+#include "core/process.h"
+#include "gpu/decode.h"
+#include "gpu/probes/isolate.h"
+#include "gpu/probes/origins.h"
+#include "gpu/probes/timing_build.h"
+#include "scene/workbench.h"
+
+#include <doctest/doctest.h>
+
+using namespace gridscope;
+
+namespace {
+
+compiler::Kernel kernel_of_ptx(const std::string& declarations, const std::string& body) {
+    return {.symbol = "k",
+            .optimised = std::make_shared<ptx::Module>(ptx::parse(
+                ".version 8.0 .target sm_75 " + declarations +
+                ".entry k(.param .u64 a, .param .u64 b, .param .u64 n) {" + body + "}"))};
+}
+
+const gpu::Bindings two_buffers{{{0, 0, 0}, {1, 0, 1}}, {{"", 4}, {"", 4}}};
+
+void check_assembles(const std::vector<scene::Scene>& scenes) {
+    const ScratchFolder folder;
+    const std::string file = folder.path() / "probed.ptx";
+    scene::Workbench workbench;
+    Job job;
+    for (const scene::Scene& scene : scenes) {
+        const auto result = workbench.run(scene, job);
+        const scene::LaunchResult& first = result->launches[0];
+        CAPTURE(first.kernel.name);
+        for (const ptx::Module& build :
+             {gpu::timing_build(first.kernel, simulated_device("h100")),
+              gpu::mapping_build(first.kernel, gpu::Bindings::of(first.launch)).module}) {
+            write_file(file, ptx::print(build));
+            const ProcessResult assembled =
+                run_process({compiler::find_nvcc().replace_filename("ptxas"), "-arch=sm_90", "-O1",
+                             file, "-o", file + ".o"});
+            CHECK_MESSAGE(assembled.status == 0, assembled.output);
+        }
+    }
+}
+
+} // namespace
+
+TEST_CASE("an address is traced to its buffer only where that is certain") {
+    const compiler::Kernel kernel = kernel_of_ptx(".shared .b32 tile[4];", R"(
+        ld.param.u64 %a, [a]; ld.param.u64 %b, [b]; ld.param.u64 %n, [n];
+        cvta.to.global.u64 %walker, %b;
+        again: add.s64 %next, %n, %walker; mov.u64 %walker, %next; bra again;
+        mov.u32 %tile, tile; mad.lo.s32 %in_tile, %i, 4, %tile;
+        selp.b64 %either, %a, %b, %p;
+        ld.global.u64 %loaded, [%a];
+        sub.s64 %gap, %b, %a; add.s64 %across, %a, %gap;
+        mov.u64 %changed, %a; mov.u64 %changed, %loaded;)");
+    ptx::Module module = gpu::isolate(kernel);
+    const auto regions = gpu::gather_regions(module, two_buffers);
+    const gpu::Origins origins(gpu::entry_of(module), regions, two_buffers);
+    CHECK(origins.region_of("%a") == 0);
+    CHECK(origins.region_of("%next") == 1);
+    CHECK(regions.at(origins.region_of("%in_tile").value()).symbol == "tile");
+    for (const std::string name : {"%n", "%either", "%loaded", "%across", "%changed"}) {
+        CHECK_MESSAGE(!origins.region_of(name), name);
+    }
+}
+
+TEST_CASE("a kernel that the probes cannot make safe is refused") {
+    const auto build = [](const std::string& declarations, const std::string& body) {
+        return gpu::mapping_build(kernel_of_ptx(declarations, body), two_buffers);
+    };
+    CHECK_THROWS_WITH_AS(build(".extern .func free();", "call free;"),
+                         "The GPU's probes cannot follow a call to free.", gpu::Failure);
+    CHECK_THROWS_AS(build("", "cp.async.ca.shared.global [%s], [%g], 4;"), gpu::Failure);
+    CHECK_NOTHROW(build(".extern .func free(); .entry other() { call free; }", "ret;"));
+}
+
+TEST_CASE("only recursion needs a stack of its own") {
+    const auto stack = [](const std::string& declarations) {
+        return gpu::mapping_build(kernel_of_ptx(declarations, "call f; call f;"), two_buffers)
+            .stack_bytes;
+    };
+    CHECK(stack(".func g() { ret; } .func f() { call g; call g; }") == 0);
+    CHECK(stack(".func g() { call f; } .func f() { call g; }") > gpu::recursion_bytes);
+}
+
+TEST_CASE("the timing build takes only the registers that cost no blocks") {
+    const auto cap = [](std::uint32_t plain) {
+        compiler::Kernel kernel = kernel_of_ptx("", "ret;");
+        kernel.resources.registers = plain;
+        ptx::Module build = gpu::timing_build(kernel, simulated_device("h100"));
+        return gpu::entry_of(build).directives.at("maxnreg").at(0);
+    };
+    CHECK(cap(12) == 32);
+    CHECK(cap(33) == 40);
+    CHECK(cap(64) == 64);
+    CHECK(cap(255) == 255);
+}
+
+TEST_CASE("a cell's first access is counted by its owner") {
+    CHECK(gpu::decode_cell({0, 0, 0, 0, 0}) == ElementCell{});
+    CHECK(gpu::decode_cell({~7U, 0, ~0U, 0, 0}) == ElementCell{1, 1, 7, 0, 0});
+    CHECK(gpu::decode_cell({~7U, ~0U, ~2U, 3, 9}) == ElementCell{~0U, 4, 7, 2, 9});
+}
+
+TEST_CASE("schedules share one clock, across a wrap of the timer and gaps in the SM ids") {
+    const std::vector<gpu::WarpRecord> first = {{~0U, 3, 0, 1}, {~0U - 1, 1, 0, 1}};
+    const std::vector<gpu::WarpRecord> second = {{}, {4, 6, 9, 1}};
+    const std::vector<gpu::LaunchRecords> launches = {{first, 2}, {second, 2}};
+    const std::vector<Schedule> schedules = gpu::decode_schedules(launches, 2, 32);
+    CHECK(schedules[0].warps == std::vector<Span>{{0, 16, 80}, {0, 0, 48}});
+    CHECK(schedules[0].blocks == std::vector<Span>{{0, 0, 80}});
+    CHECK(schedules[1].blocks == std::vector<Span>{{1, 96, 128}});
+    CHECK(schedules[1].timing == Timing::measured);
+}
+
+TEST_CASE("there are devices, or a reason why not") {
+    const gpu::Availability found = gpu::find_devices();
+    CHECK(found.devices.empty() != found.why_none.empty());
+}
+
+TEST_CASE("ptxas accepts both builds" * doctest::test_suite("compiler")) {
+    test::need_compiler();
+    check_assembles(test::awkward_scenes("h100"));
+    check_assembles({test::scene_of("matmul-tiled"), test::scene_of("histogram"),
+                     test::scene_of("registers-bounded")});
+}
