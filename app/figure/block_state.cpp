@@ -26,7 +26,7 @@ void for_each_element(const ReplayArray& array, const Step& step, Visit visit) {
     const std::uint32_t size = std::max(array.ref.element_bytes, 1U);
     for_each_lane(step, [&](std::uint32_t lane, const LaneAccess& access) {
         for (std::uint32_t byte = 0; byte < step.bytes; byte += size) {
-            visit(lane, element_at(array, access.byte_offset + byte),
+            visit(lane, element_index(array, access.byte_offset + byte),
                   byte + size <= step.bytes ? access.value.data() + byte : nullptr);
         }
     });
@@ -71,7 +71,7 @@ ArrayWindow page_of(ArrayWindow window, const BlockReplay& replay, std::size_t i
         const Step& latest = replay.steps[i];
         if (latest.kind == Step::Kind::access && latest.array == index && !latest.lanes.empty()) {
             at = window.size.at(
-                window.cell(element_at(replay.arrays[index], latest.lanes[0].byte_offset))
+                window.cell(element_index(replay.arrays[index], latest.lanes[0].byte_offset))
                     .value_or(0));
             break;
         }

@@ -99,8 +99,9 @@ void draw_sector_names(const Canvas& canvas, Rect strip, const Request& request,
                        const std::vector<Sector>& sectors, const std::vector<Rect>& places) {
     double free_from = strip.x;
     for (std::size_t i = 0; i < sectors.size(); ++i) {
-        const std::string name = fmt::format("{}[{}]", request.array().ref.name,
-                                             element_at(request.array(), sectors[i].byte_offset));
+        const std::string name =
+            fmt::format("{}[{}]", request.array().ref.name,
+                        element_index(request.array(), sectors[i].byte_offset));
         const double x = bytes_within(places[i], std::countr_zero(sectors[i].used), 1).x;
         canvas.help(places[i],
                     fmt::format("{} of this sector's 32 bytes are used, from {}. {}",

@@ -18,8 +18,8 @@ std::string access_headline(const BlockReplay& replay, const Step& step) {
     const ReplayArray& array = replay.arrays[step.array];
     std::set<std::int64_t> elements;
     for (const LaneAccess& lane : step.lanes) {
-        elements.insert(element_at(array, lane.byte_offset));
-        elements.insert(element_at(array, lane.byte_offset + std::max(step.bytes, 1U) - 1));
+        elements.insert(element_index(array, lane.byte_offset));
+        elements.insert(element_index(array, lane.byte_offset + std::max(step.bytes, 1U) - 1));
     }
     if (elements.empty()) {
         return fmt::format("Warp {} has no active lane", step.warp);

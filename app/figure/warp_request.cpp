@@ -64,7 +64,7 @@ std::string_view verb_of(AccessKind kind) {
     return kind == AccessKind::read ? "reads" : kind == AccessKind::write ? "writes" : "updates";
 }
 
-std::int64_t element_at(const ReplayArray& array, std::int64_t byte_offset) {
+std::int64_t element_index(const ReplayArray& array, std::int64_t byte_offset) {
     const std::int64_t size = std::max<std::int64_t>(array.ref.element_bytes, 1);
     return (byte_offset - (byte_offset < 0 ? size - 1 : 0)) / size;
 }

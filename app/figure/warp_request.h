@@ -48,7 +48,7 @@ BankPlan plan_banks(const Step& request, std::uint32_t banks);
 /// "reads", "writes" or "updates".
 std::string_view verb_of(AccessKind kind);
 /// The index of the element at a byte offset; negative before the array's start.
-std::int64_t element_at(const ReplayArray& array, std::int64_t byte_offset);
+std::int64_t element_index(const ReplayArray& array, std::int64_t byte_offset);
 /// A source line without its indent; empty if there is no such line.
 std::string source_line(const std::shared_ptr<const std::string>& source, int line);
 

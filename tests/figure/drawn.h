@@ -77,9 +77,9 @@ inline figure::Point place_of(const figure::Figure& figure, std::string_view wor
 /// That member of the topmost region under a point which has it.
 template <class Member>
 Member answer_at(const figure::Figure& figure, figure::Point at, Member figure::Region::*member) {
-    for (auto region = figure.regions.rbegin(); region != figure.regions.rend(); ++region) {
-        if (region->area.contains(at) && (*region).*member) {
-            return (*region).*member;
+    for (std::size_t i = figure.regions.size(); i-- > 0;) {
+        if (figure.regions[i].area.contains(at) && figure.regions[i].*member) {
+            return figure.regions[i].*member;
         }
     }
     throw Error("nothing answers the pointer there");
@@ -98,7 +98,8 @@ inline std::string layout_faults(const figure::Figure& figure) {
         }
         inks.emplace_back(ink, &text.text);
     }
-    std::sort(inks.begin(), inks.end(), [](const auto& a, const auto& b) { return a.first.y < b.first.y; });
+    std::sort(inks.begin(), inks.end(),
+              [](const auto& a, const auto& b) { return a.first.y < b.first.y; });
     for (auto a = inks.begin(); a != inks.end(); ++a) {
         for (auto b = a + 1; b != inks.end() && b->first.y < a->first.bottom(); ++b) {
             if (!a->first.cut_to(b->first).is_empty()) {
