@@ -2,6 +2,10 @@ add_library(gridscope_options INTERFACE)
 target_include_directories(gridscope_options INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_options(gridscope_options INTERFACE
   -Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers $<$<BOOL:${GRIDSCOPE_WERROR}>:-Werror>)
+if(CMAKE_UNITY_BUILD)
+  # GCC takes each file of a unity build for a header, and warns of its file-local types.
+  target_compile_options(gridscope_options INTERFACE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+endif()
 target_link_libraries(gridscope_options INTERFACE fmt::fmt Threads::Threads)
 
 # The library gridscope_NAME, from the .cpp files of the current folder.

@@ -67,7 +67,7 @@ std::size_t utf8_length(std::string_view text) {
 std::string grouped(std::uint64_t number) {
     std::string text = std::to_string(number);
     for (auto at = std::ssize(text) - 3; at > 0; at -= 3) {
-        text.insert(at, ",");
+        text.insert(text.begin() + at, ',');
     }
     return text;
 }
