@@ -1,1 +1,1 @@
-gridscope_layer(capture gridscope_scene)
+gridscope_layer(capture gridscope_scene nlohmann_json::nlohmann_json)

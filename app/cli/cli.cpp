@@ -35,8 +35,16 @@ ExitStatus dispatch(int argc, const char* const* argv) {
         CLI::App* options = app.add_subcommand(subcommand.name, subcommand.summary);
         commands[options] = subcommand.declare(*options);
     }
+    // CLI11 would take a program's own arguments for more of its files.
+    const std::vector<std::string> words(argv, argv + argc);
+    const auto mark =
+        argc > 1 && words[1] == "capture" ? std::ranges::find(words, "--") : words.end();
+    CLI::App* capture =
+        app.add_subcommand("capture", "Run a whole CUDA program, and report on all its launches");
+    commands[capture] =
+        capture_command(*capture, {mark == words.end() ? mark : mark + 1, words.end()});
     try {
-        app.parse(argc, argv);
+        app.parse(static_cast<int>(mark - words.begin()), argv);
     } catch (const CLI::ParseError& error) {
         return app.exit(error) == 0 ? ExitStatus::success : ExitStatus::could_not_run;
     }

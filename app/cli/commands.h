@@ -1,6 +1,8 @@
 #pragma once
 
 #include <functional>
+#include <string>
+#include <vector>
 
 namespace CLI {
 class App;
@@ -17,6 +19,8 @@ using Command = std::function<ExitStatus()>;
 Command window_command(CLI::App& app);
 Command run_command(CLI::App& app);
 Command export_command(CLI::App& app);
+/// `arguments` are the words after "--", which are the program's own.
+Command capture_command(CLI::App& app, std::vector<std::string> arguments);
 Command occupancy_command(CLI::App& app);
 Command list_command(CLI::App& app);
 Command doctor_command(CLI::App& app);

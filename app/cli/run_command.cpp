@@ -1,3 +1,4 @@
+#include "cli/program_report.h"
 #include "cli/report.h"
 #include "cli/scene_options.h"
 #include "core/files.h"
@@ -35,6 +36,13 @@ void dump(const scene::Result& result, const std::string& request) {
 }
 
 ExitStatus run_scene(const RunOptions& options) {
+    if (capture::is_saved_program(options.scene.input) &&
+        options.scene.overrides == scene::Overrides{} && options.dumps.empty() &&
+        options.save.empty()) {
+        const capture::Capture program = capture::open_program(options.scene.input);
+        fmt::print("{}", options.json ? "" : program.output);
+        return report_program(program, options.json, options.blocks);
+    }
     Job job;
     scene::Workbench workbench;
     const auto result = workbench.run(options.scene.open(), job);

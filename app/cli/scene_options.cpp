@@ -85,7 +85,23 @@ void SceneOptions::declare_view(CLI::App& app) {
     }
 }
 
+scene::Scene SceneOptions::open_launch(const capture::Capture& program) const {
+    scene::Overrides rest = overrides;
+    std::optional<std::size_t> launch;
+    if (const auto chosen = rest.view.extract("launch")) {
+        ViewState view;
+        scene::set_view_option(view, chosen.key(), chosen.mapped());
+        launch = view.launch;
+    }
+    scene::Scene scene = capture::scene_of(program, launch);
+    scene::apply(rest, scene);
+    return scene;
+}
+
 scene::Scene SceneOptions::open() const {
+    if (capture::is_saved_program(input)) {
+        return open_launch(capture::open_program(input));
+    }
     scene::Scene scene = input.empty() ? scene::gallery().front() : scene::open(input);
     scene::apply(overrides, scene);
     return scene;

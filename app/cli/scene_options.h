@@ -1,5 +1,6 @@
 #pragma once
 
+#include "capture/capture.h"
 #include "cli/commands.h"
 #include "figure/shapes.h"
 #include "scene/overrides.h"
@@ -14,6 +15,8 @@ struct SceneOptions {
     void declare_launch(CLI::App& app);
     void declare_view(CLI::App& app);
     scene::Scene open() const;
+    /// The launch that --launch counts to, or else the one most worth seeing.
+    scene::Scene open_launch(const capture::Capture& program) const;
 };
 
 inline constexpr const char* input_help =

@@ -1,0 +1,191 @@
+#include "capture/capture.h"
+
+#include "capture/runtime.h"
+#include "core/text.h"
+#include "scene/devices.h"
+#include "scene/recording.h"
+
+#include <fmt/format.h>
+#include <sys/wait.h>
+
+#include <chrono>
+#include <cstring>
+
+namespace gridscope::capture {
+namespace {
+
+/// Tells the observer of changes, but not too often.
+class Newsletter {
+public:
+    Newsletter(const Capture& capture, const Observer& observer)
+        : capture_(capture), observer_(observer) {}
+
+    void update(bool has_news) {
+        using namespace std::chrono_literals;
+        has_news_ |= has_news;
+        if (const auto now = std::chrono::steady_clock::now();
+            has_news_ && observer_.changed && now >= due_) {
+            observer_.changed(capture_);
+            has_news_ = false;
+            due_ = now + 100ms;
+        }
+    }
+
+private:
+    const Capture& capture_;
+    const Observer& observer_;
+    bool has_news_ = false;
+    std::chrono::steady_clock::time_point due_;
+};
+
+ProgramFinding crash_finding(Runtime& runtime, int signal) {
+    const Message last = runtime.child.crash().value_or(Message{});
+    const Place place = runtime.executable.lines().place_of(last.stack);
+    ApiCall crash{.listed = {.place = place}};
+    const Address address = signal == SIGSEGV ? last.words[1] : 0;
+    if (report_if_freed(runtime, crash, address, "used by the host")) {
+        crash.findings.back().finding.message += " The program crashed.";
+    } else if (const Allocation* touched = runtime.memory.find(address);
+               touched != nullptr && !touched->is_in_program()) {
+        crash
+            .report(
+                "device-pointer",
+                fmt::format(
+                    "The program crashed: host code touched {}, which is in the device's memory.",
+                    touched->name),
+                "Copy between it and a host array with cudaMemcpy, or allocate it with "
+                "cudaMallocManaged.")
+            .buffer = touched->name;
+    } else {
+        crash.report("crash",
+                     fmt::format("The program crashed in its host code: {}.", strsignal(signal)));
+    }
+    return crash.findings.back();
+}
+
+Stage serve_until_ended(Runtime& runtime, Newsletter& news) {
+    try {
+        try {
+            while (runtime.serve(runtime.child.next_call())) {
+                news.update(true);
+            }
+            return Stage::stopped;
+        } catch (const ChildEnded&) {
+            runtime.child.wait();
+            return WIFEXITED(runtime.child.end()) ? Stage::exited : Stage::crashed;
+        }
+    } catch (const Cancelled&) {
+        runtime.log.add({{.kind = "stopped",
+                          .severity = explain::Severity::error,
+                          .message = "The program was stopped before it had ended."}},
+                        0);
+        return Stage::stopped;
+    } catch (const std::exception& error) {
+        runtime.capture.refusal = error.what();
+        return Stage::refused;
+    }
+}
+
+} // namespace
+
+std::string Call::remarks() const {
+    std::string said = count == 1 ? ""
+                       : varies   ? fmt::format("+{} like it", grouped(count - 1))
+                                  : "×" + grouped(count);
+    return status == success_status ? said : said + (said.empty() ? "" : " ") + status;
+}
+
+bool Capture::has_error() const {
+    return std::ranges::any_of(findings, [](const ProgramFinding& found) {
+        return found.finding.severity == explain::Severity::error;
+    });
+}
+
+std::string Capture::ending() const {
+    switch (stage) {
+    case Stage::compiling: return "Compiling…";
+    case Stage::running: return "Running…";
+    case Stage::exited: return fmt::format("The program exited with status {}.", exit_status);
+    case Stage::crashed: return "The program crashed.";
+    case Stage::stopped: return "The program was stopped.";
+    default: return "gridscope could not run the program to its end.";
+    }
+}
+
+Capture run_program(const Request& request, Job& job, const Observer& observer) {
+    Capture capture{.sources = request.sources,
+                    .device = scene::find_device(request.device, gpu::find_devices),
+                    .stage = Stage::running};
+    const Executable executable(request.sources, capture.device.capability);
+    job.throw_if_cancelled();
+
+    CallLog log(capture);
+    Newsletter news(capture, observer);
+    const auto print = [&](std::string_view text) {
+        log.print(text);
+        if (observer.printed && !text.empty()) {
+            observer.printed(text);
+        }
+        news.update(!text.empty());
+    };
+    news.update(true);
+    Child child(executable.path(), request, job, print);
+    Runtime runtime{request, executable, capture, log, child, job, print};
+    capture.stage = serve_until_ended(runtime, news);
+    const int status = child.end();
+    capture.exit_status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+    runtime.conclude();
+    if (capture.stage == Stage::crashed) {
+        log.add(crash_finding(runtime, WTERMSIG(status)), 0);
+    }
+    return capture;
+}
+
+std::vector<const Call*> launches_of(const Capture& capture) {
+    std::vector<const Call*> launches;
+    for (const Call& call : capture.calls) {
+        if (call.launch) {
+            launches.push_back(&call);
+        }
+    }
+    return launches;
+}
+
+const Call* main_launch(const Capture& capture) {
+    std::vector<const Call*> launches = launches_of(capture);
+    std::erase_if(launches, [](const Call* call) { return !call->launch || !call->launch->scene; });
+    const auto worst = std::ranges::min_element(launches, {}, [&](const Call* call) {
+        explain::Severity severity = explain::Severity::note;
+        for (const ProgramFinding& found : capture.findings) {
+            severity =
+                found.call == call->id ? std::min(severity, found.finding.severity) : severity;
+        }
+        return severity;
+    });
+    return worst == launches.end() ? nullptr : *worst;
+}
+
+scene::Scene scene_of(const Capture& capture, std::optional<std::size_t> launch) {
+    const std::vector<const Call*> launches = launches_of(capture);
+    if (launch && *launch >= launches.size()) {
+        throw Error(
+            fmt::format("There is no launch {}: they count from 0, and the program lists {}.",
+                        *launch, launches.size()));
+    }
+    const Call* call = launch ? launches[*launch] : main_launch(capture);
+    if (call == nullptr || !call->launch || !call->launch->scene) {
+        throw Error(launches.empty() ? "The program launched no kernel."
+                                     : "The data of that launch was not kept.");
+    }
+    return *call->launch->scene;
+}
+
+std::shared_ptr<const scene::Result> result_of(const CapturedLaunch& launch) {
+    if (launch.result || !launch.scene || !scene::shows_recording(*launch.scene)) {
+        return launch.result;
+    }
+    Job job;
+    return scene::Workbench().run(*launch.scene, job);
+}
+
+} // namespace gridscope::capture

@@ -1,0 +1,278 @@
+#include "capture/launch_scene.h"
+
+#include "core/text.h"
+#include "scene/bind.h"
+#include "scene/edit.h"
+#include "scene/recording.h"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <cstring>
+
+namespace gridscope::capture {
+namespace {
+
+/// An expression whose value has the same bits.
+std::string exact_text(Scalar scalar, const std::byte* bytes) {
+    if (size_of(scalar) == sizeof(std::int64_t) && !is_floating(scalar)) {
+        std::int64_t whole = 0;
+        std::memcpy(&whole, bytes, sizeof whole);
+        return whole == INT64_MIN ? fmt::format("~{}", INT64_MAX) : std::to_string(whole);
+    }
+    const double value = read_number(scalar, bytes);
+    if (!is_floating(scalar)) {
+        return std::to_string(truncated(value));
+    }
+    if (!std::isfinite(value)) {
+        return std::isnan(value) ? "sqrt(-1.0)" : value > 0 ? "1e308 * 10" : "-1e308 * 10";
+    }
+    // 0.1f reads better as 0.1 than as the double that it equals.
+    const double shortest =
+        scalar == Scalar::f32 && value != 0
+            ? as_real(evaluate(fmt::format("{:#}", static_cast<float>(value)), {}).value)
+            : value;
+    return number_text(static_cast<float>(shortest) == value ? shortest : value);
+}
+
+/// Overloads share a name, so all but the first go by their symbols.
+std::string entry_of(const compiler::Program& program, const compiler::Kernel& kernel) {
+    return &compiler::find_kernel(program, kernel.name) == &kernel ? kernel.name : kernel.symbol;
+}
+
+/// The rows and columns of a flat buffer in a 2D launch: two of the launch's numbers whose product
+/// is its length, and best those that the grid just covers.
+Dim3 likely_shape(std::uint64_t length, const CapturedLaunch& launch,
+                  const std::vector<scene::Setting>& settings) {
+    std::vector<std::uint64_t> sides;
+    for (const scene::Setting& setting : settings) {
+        sides.push_back(as_integer(evaluate(setting.value, {}).value));
+    }
+    sides.push_back(launch.grid.x * launch.block.x);
+    sides.push_back(launch.grid.y * launch.block.y);
+    const auto is_covered = [&](std::uint64_t side, int axis) {
+        return launch.block[axis] > 0 && divide_up(side, launch.block[axis]) == launch.grid[axis]
+                   ? 1
+                   : 0;
+    };
+    Dim3 best{length};
+    int best_score = -1;
+    for (const std::uint64_t columns : sides) {
+        if (sides.back() == 1 || columns < 2 || columns >= length || length % columns != 0) {
+            continue;
+        }
+        const std::uint64_t rows = length / columns;
+        const int score = is_covered(columns, 0) + is_covered(rows, 1);
+        if (score > best_score && (score == 2 || std::ranges::count(sides, rows) > 0)) {
+            best = {columns, rows};
+            best_score = score;
+        }
+    }
+    return best;
+}
+
+class SceneBuilder {
+public:
+    SceneBuilder(Runtime& runtime, ApiCall& call, const RegisteredKernel& registered)
+        : runtime_(runtime), call_(call), registered_(registered), kernel_(*registered.kernel) {}
+
+    LaunchScene build() {
+        start_scene();
+        read_arguments();
+        const std::vector<scene::Input> inputs = scene::inputs_of(kernel_);
+        // Numbers first, since the buffers' shapes are guessed from them.
+        for (const scene::Input& input : inputs) {
+            if (!input.is_pointer) {
+                add_number(input);
+            }
+        }
+        for (const scene::Input& input : inputs) {
+            if (input.is_pointer) {
+                add_pointer(input);
+            }
+        }
+        add_variables();
+        describe();
+        return std::move(made_);
+    }
+
+private:
+    const CapturedLaunch& launch() const { return *call_.listed.launch; }
+    scene::LaunchPlan& plan() { return made_.scene.launches.front(); }
+
+    void start_scene() {
+        const Device& device = runtime_.capture.device;
+        const Module& module = runtime_.executable.modules()[registered_.module];
+        const compiler::Source& source = runtime_.request.sources[module.source];
+        made_.scene = {.title = short_name(source),
+                       .source = source,
+                       .launches = registered_.carrier->scene.launches,
+                       .device = device.id,
+                       .budget = runtime_.request.budget,
+                       .recording = registered_.carrier};
+        plan().grid = scene::size_expressions(launch().grid);
+        plan().block = scene::size_expressions(launch().block);
+        plan().shared = std::to_string(std::min<std::uint64_t>(launch().shared_bytes, INT64_MAX));
+        plan().shared_opt_in = registered_.most_dynamic_shared &&
+                               launch().shared_bytes <= *registered_.most_dynamic_shared;
+        plan().stream = Runtime::stream_number(call_.words[9]);
+    }
+
+    void read_arguments() {
+        Address next = call_.words[7];
+        for (const ptx::Variable& parameter : kernel_.optimised->find(kernel_.symbol)->parameters) {
+            runtime_.child.read(runtime_.child.get<Address>(next),
+                                arguments_.emplace_back(parameter.bytes));
+            next += sizeof(Address);
+        }
+    }
+
+    Address address_in(std::size_t parameter, std::size_t offset) const {
+        Address address = 0;
+        std::memcpy(&address, &arguments_[parameter][offset], sizeof address);
+        return address;
+    }
+
+    void add_number(const scene::Input& input) {
+        const Scalar scalar = input.type.fields.front().scalar;
+        const std::byte* bytes = &arguments_[input.parameter][input.offset];
+        scene::Setting setting{input.name, exact_text(scalar, bytes)};
+        const std::int64_t value =
+            std::clamp<std::int64_t>(truncated(read_number(scalar, bytes)), INT32_MIN, INT32_MAX);
+        setting.slider_min = std::min(setting.slider_min, value);
+        setting.slider_max = std::max(setting.slider_max, value);
+        made_.scene.settings.push_back(std::move(setting));
+    }
+
+    void add_pointer(const scene::Input& input) {
+        const Address address = address_in(input.parameter, input.offset);
+        const bool is_freed = report_if_freed(runtime_, call_, address, "given to " + kernel_.name);
+        Allocation* allocation = runtime_.memory.find(address);
+        if (allocation == nullptr) {
+            plan().arguments[input.name] = scene::null_argument;
+            if (address != 0 && !is_freed) {
+                made_.host_pointers.push_back(input.name);
+            }
+            return;
+        }
+        // Parameters that point into one allocation share its buffer.
+        const auto earlier = std::ranges::find_if(made_.allocations, [&](const auto& entry) {
+            return entry.second == allocation->address;
+        });
+        std::string text = earlier == made_.allocations.end() ? input.name : earlier->first;
+        if (text == input.name) {
+            const std::uint64_t size = input.type.size;
+            const std::uint64_t length = allocation->size / size;
+            const bool has_rows = allocation->pitch != 0 && allocation->pitch % size == 0;
+            add_buffer(
+                text, *allocation,
+                has_rows ? Dim3{allocation->pitch / size, allocation->size / allocation->pitch}
+                : input.row_shape.empty() ? likely_shape(length, launch(), made_.scene.settings)
+                                          : Dim3{length});
+        }
+        if (address != allocation->address) {
+            text += fmt::format(" + {}", static_cast<std::int64_t>(address - allocation->address));
+        }
+        if (text != input.name) {
+            plan().arguments[input.name] = text;
+        }
+    }
+
+    void add_buffer(const std::string& name, Allocation& allocation, Dim3 shape) {
+        made_.allocations[name] = allocation.address;
+        made_.scene.buffers.push_back({.name = name,
+                                       .shape = scene::shape_text(shape),
+                                       .contents = runtime_.memory.snapshot(allocation)});
+    }
+
+    void add_variables() {
+        for (const ptx::Variable& variable : kernel_.optimised->variables) {
+            const auto array = kernel_.arrays.find(variable.name);
+            if (array != kernel_.arrays.end() && variable.space != ptx::StateSpace::shared &&
+                variable.addresses.empty() && !made_.allocations.contains(array->second.name)) {
+                add_buffer(array->second.name, memory_of(runtime_, registered_.module, variable),
+                           array->second.shape);
+            }
+        }
+    }
+
+    void describe() {
+        std::vector<std::string> shown;
+        for (std::size_t i = 0; i < kernel_.parameters.size(); ++i) {
+            const compiler::Parameter& parameter = kernel_.parameters[i];
+            shown.push_back(parameter.is_pointer ? pointer_text(runtime_, address_in(i, 0))
+                            : parameter.type.fields.empty()
+                                ? "{}"
+                                : value_text(parameter.type, arguments_[i]));
+        }
+        std::string sizes = size_code(launch().grid) + ", " + size_code(launch().block);
+        if (launch().shared_bytes != 0 || plan().stream != 0) {
+            sizes += fmt::format(", {}", launch().shared_bytes);
+        }
+        if (plan().stream != 0) {
+            sizes += fmt::format(", stream {}", plan().stream);
+        }
+        call_.listed.text =
+            fmt::format("{}<<<{}>>>({})", kernel_.name, sizes, fmt::join(shown, ", "));
+    }
+
+    Runtime& runtime_;
+    ApiCall& call_;
+    const RegisteredKernel& registered_;
+    const compiler::Kernel& kernel_;
+    std::vector<Bytes> arguments_;
+    LaunchScene made_;
+};
+
+} // namespace
+
+LaunchScene scene_of_launch(Runtime& runtime, ApiCall& call, const RegisteredKernel& registered) {
+    return SceneBuilder(runtime, call, registered).build();
+}
+
+std::shared_ptr<const scene::Recording>
+program_carrier(const Runtime& runtime, const Module& module, const compiler::Kernel& kernel) {
+    return std::make_shared<const scene::Recording>(
+        scene::Recording{.scene = {.launches = {{.entry = entry_of(*module.program, kernel)}}},
+                         .device = runtime.capture.device,
+                         .launches = {{runtime.request.sources[module.source], module.program}}});
+}
+
+RegisteredKernel* find_kernel(Runtime& runtime, Address stub) {
+    const auto found = runtime.kernels.find(stub);
+    if (found == runtime.kernels.end()) {
+        return nullptr;
+    }
+    if (found->second.kernel == nullptr) {
+        throw Error(fmt::format("gridscope cannot run the kernel {}. {}", found->second.symbol,
+                                runtime.executable.modules()[found->second.module].problem));
+    }
+    return &found->second;
+}
+
+std::uint64_t dynamic_shared_limit(const Device& device, const RegisteredKernel& registered) {
+    const std::uint64_t taken = registered.kernel->resources.static_shared_bytes;
+    return registered.most_dynamic_shared.value_or(
+        device.shared_per_block - std::min<std::uint64_t>(taken, device.shared_per_block));
+}
+
+Allocation& memory_of(Runtime& runtime, std::size_t module, const ptx::Variable& variable,
+                      MemoryKind kind) {
+    Address& address = runtime.variables[{module, variable.name}];
+    if (address == 0) {
+        const Allocation* made = runtime.memory.add({.size = variable.bytes,
+                                                     .kind = kind,
+                                                     .name = compiler::source_name(variable.name),
+                                                     .is_symbol = true});
+        if (made == nullptr) {
+            throw Error(fmt::format("There is no room for the variable {}.", variable.name));
+        }
+        address = made->address;
+        if (!variable.initialiser.empty()) {
+            runtime.memory.write(address, variable.initialiser);
+        }
+    }
+    return *runtime.memory.find(address);
+}
+
+} // namespace gridscope::capture

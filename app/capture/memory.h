@@ -1,0 +1,73 @@
+#pragma once
+
+#include "capture/child.h"
+
+#include <deque>
+
+namespace gridscope::capture {
+
+/// The values are those of cudaMemoryType.
+enum class MemoryKind : std::uint8_t { pinned = 1, device = 2, managed = 3 };
+
+struct Allocation {
+    Address address = 0;
+    std::uint64_t size = 0;
+    MemoryKind kind = MemoryKind::device;
+    std::string name; ///< The variable that it was allocated into, or the symbol.
+    Place place;
+    std::uint64_t pitch = 0;    ///< From cudaMallocPitch.
+    bool is_symbol = false;     ///< A __device__, __constant__ or __managed__ variable.
+    bool is_registered = false; ///< The program's own memory, from cudaHostRegister.
+    std::optional<Place> freed;
+
+    /// Null until it is used. Where the program holds the bytes, these are the last ones seen.
+    std::shared_ptr<Bytes> contents;
+    bool is_lent = false; ///< A scene has `contents`, so they must not change.
+    /// Which bytes were ever given a value; empty for none, and where `is_filled`.
+    std::vector<bool> filled;
+    bool is_filled = false;
+
+    bool is_in_program() const { return kind != MemoryKind::device && !freed; }
+    void mark_filled(std::uint64_t offset, std::uint64_t bytes);
+    bool has_value_at(std::uint64_t offset) const {
+        return is_filled || (!filled.empty() && filled[offset]);
+    }
+};
+
+/// The program's address space as CUDA sees it. Device memory is held here, at addresses that the
+/// program has not mapped, so that touching it from the host crashes as it would beside a GPU.
+class Memory {
+public:
+    explicit Memory(Child& child) : child_(child) {}
+
+    /// Gives it an address unless it has one. Null if the program has no room for it.
+    Allocation* add(Allocation allocation);
+    void release(Allocation& allocation, Place place);
+    void release_all(Place place);
+    /// The allocation, freed or not, that holds the address or that it lies just outside.
+    Allocation* find(Address address);
+    /// Whether the address is, or once was, near any that were handed out.
+    bool was_handed_out(Address address) const;
+    std::uint64_t device_bytes() const { return device_bytes_; }
+
+    // The range lies within one allocation, or else in the program's own memory.
+    void read(Address from, std::span<std::byte> into);
+    void write(Address to, std::span<const std::byte> bytes);
+    /// As it is now. The pointer stays the same for as long as the bytes do.
+    std::shared_ptr<const Bytes> snapshot(Allocation& allocation);
+
+private:
+    Bytes& contents_of(Allocation& allocation);
+    void forget_old_frees();
+
+    static constexpr Address first_address = 0x2000'0000'0000;
+    Child& child_;
+    std::map<Address, Allocation> allocations_;
+    std::deque<Address> freed_;
+    Address next_ = first_address;
+    std::uint64_t device_bytes_ = 0;
+    std::uint64_t freed_bytes_ = 0;
+    std::uint64_t held_bytes_ = 0;
+};
+
+} // namespace gridscope::capture

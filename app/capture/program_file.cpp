@@ -1,0 +1,106 @@
+#include "capture/capture.h"
+#include "core/files.h"
+#include "scene/recording_json.h"
+#include "scene/scene_file.h"
+
+#include <fmt/format.h>
+
+#include <charconv>
+#include <fstream>
+
+namespace gridscope {
+
+// As in a recording, a member's name is its key in every saved file.
+namespace compiler {
+GRIDSCOPE_STORED(Source, path, text, defines, include_folders)
+} // namespace compiler
+
+namespace explain {
+GRIDSCOPE_STORED(Finding, kind, severity, buffer, count, line, other_line, message, cause,
+                 seemed_to_work, fix)
+} // namespace explain
+
+namespace capture {
+
+GRIDSCOPE_STORED(Place, source, line)
+GRIDSCOPE_STORED(CapturedLaunch, kernel, grid, block, shared_bytes)
+GRIDSCOPE_STORED(Call, id, function, text, place, status, count, varies, launch)
+GRIDSCOPE_STORED(ProgramFinding, finding, source, call, of_host)
+GRIDSCOPE_STORED(Capture, sources, device, timing, stage, exit_status, refusal, calls,
+                 unlisted_calls, findings, output, output_bytes)
+
+namespace {
+
+constexpr std::string_view program_magic = "gridscope program ";
+constexpr int program_format = 1;
+
+Capture capture_from(const nlohmann::json& stored, const std::string& origin) {
+    Capture capture = stored.at("program");
+    const std::size_t sources = capture.sources.size();
+    bool is_whole = sources > 0;
+    for (std::size_t i = 0; i < capture.calls.size(); ++i) {
+        Call& call = capture.calls[i];
+        is_whole &= call.place.source < sources;
+        if (const nlohmann::json& recording = stored.at("recordings").at(i);
+            call.launch && recording.is_binary()) {
+            const auto& bytes = recording.get_binary();
+            call.launch->scene = std::make_shared<const scene::Scene>(scene::open_recording(
+                {reinterpret_cast<const char*>(bytes.data()), bytes.size()}, origin));
+        }
+    }
+    for (const ProgramFinding& found : capture.findings) {
+        is_whole &= found.source < sources && found.finding.severity <= explain::Severity::note;
+    }
+    if (!is_whole) {
+        throw Error("a source is missing");
+    }
+    return capture;
+}
+
+} // namespace
+
+void save_program(const Capture& capture, const std::filesystem::path& path) {
+    nlohmann::json stored{{"program", capture}, {"recordings", nlohmann::json::array()}};
+    for (const Call& call : capture.calls) {
+        nlohmann::json& recording = stored["recordings"].emplace_back();
+        if (const auto result = call.launch ? result_of(*call.launch) : nullptr) {
+            const std::string bytes = scene::recording_bytes(*result);
+            recording = nlohmann::json::binary({bytes.begin(), bytes.end()});
+        }
+    }
+    std::string file = fmt::format("{}{}\n", program_magic, program_format);
+    nlohmann::json::to_cbor(stored, file);
+    write_file(path, file);
+}
+
+bool is_saved_program(const std::filesystem::path& path) {
+    std::string start(program_magic.size(), ' ');
+    // Looking into a pipe would use up what its next reader needs.
+    if (std::error_code missing; std::filesystem::is_regular_file(path, missing)) {
+        std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
+    }
+    return start == program_magic;
+}
+
+Capture open_program(const std::filesystem::path& path) {
+    const std::string file = read_file(path);
+    int format = 0;
+    std::from_chars(file.data() + std::min(program_magic.size(), file.size()),
+                    file.data() + file.size(), format);
+    if (format > program_format) {
+        throw Error(fmt::format("{} is a program's run of format {}, from a newer gridscope. This "
+                                "one reads up to format {}.",
+                                path.string(), format, program_format));
+    }
+    try {
+        return capture_from(
+            nlohmann::json::from_cbor(std::string_view(file).substr(file.find('\n') + 1)),
+            path.string());
+    } catch (const std::exception& error) {
+        throw Error(fmt::format("The recording {} is damaged or cut short: {}", path.string(),
+                                error.what()));
+    }
+}
+
+} // namespace capture
+} // namespace gridscope

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string_view>
+
+namespace gridscope::capture {
+
+/// The values of cudaError_t that this runtime returns.
+enum class Status : int {
+    success = 0,
+    invalid_value = 1,
+    out_of_memory = 2,
+    invalid_pitch = 12,
+    invalid_symbol = 13,
+    invalid_direction = 21,
+    invalid_function = 98,
+    invalid_device = 101,
+    invalid_handle = 400,
+    illegal_address = 700,
+    out_of_resources = 701,
+    assertion = 710,
+    already_registered = 712,
+    not_registered = 713,
+    misaligned_address = 716,
+    launch_failure = 719,
+};
+
+/// As cudaGetErrorName and cudaGetErrorString give them.
+std::string_view name_of(Status status);
+std::string_view meaning_of(Status status);
+
+} // namespace gridscope::capture

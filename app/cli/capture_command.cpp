@@ -1,0 +1,98 @@
+#include "cli/program_report.h"
+#include "cli/scene_options.h"
+#include "core/files.h"
+#include "scene/scene_file.h"
+
+#include <CLI/CLI.hpp>
+#include <unistd.h>
+
+#include <csignal>
+#include <utility>
+
+namespace gridscope::cli {
+namespace {
+
+struct CaptureOptions {
+    std::vector<std::string> files;
+    std::vector<std::string> arguments;
+    scene::Overrides overrides;
+    bool json = false;
+    bool blocks = false;
+    unsigned seconds = 0;
+    std::string save;
+};
+
+/// A signal handler can reach nothing else.
+Job interruptible_job;
+
+/// The same signal again ends gridscope itself.
+void stop_on(int signal) {
+    struct sigaction action = {};
+    action.sa_handler = [](int) { interruptible_job.cancelled = true; };
+    action.sa_flags = SA_RESETHAND | SA_RESTART;
+    sigaction(signal, &action, nullptr);
+}
+
+capture::Request request_of(const CaptureOptions& options) {
+    capture::Request request{.arguments = options.arguments,
+                             .device = options.overrides.device.value_or("auto"),
+                             .budget = options.overrides.budget.value_or(1),
+                             .input = STDIN_FILENO};
+    for (const std::string& file : options.files) {
+        scene::Scene scene =
+            scene::scene_of_source(std::filesystem::absolute(file).string(), read_file(file));
+        scene::apply(options.overrides, scene);
+        request.sources.push_back(std::move(scene.source));
+    }
+    return request;
+}
+
+ExitStatus capture_program(const CaptureOptions& options) {
+    capture::Observer observer;
+    // Not before the program starts, so that compiling does not count against its time.
+    observer.changed = [&, started = false](const capture::Capture&) mutable {
+        if (!std::exchange(started, true)) {
+            for (const int signal : {SIGINT, SIGTERM, SIGALRM}) {
+                stop_on(signal);
+            }
+            alarm(options.seconds);
+        }
+    };
+    observer.printed = [&](std::string_view text) {
+        if (!options.json && (std::fwrite(text.data(), 1, text.size(), stdout) < text.size() ||
+                              std::fflush(stdout) != 0)) {
+            interruptible_job.cancelled = true;
+        }
+    };
+    const capture::Capture program =
+        capture::run_program(request_of(options), interruptible_job, observer);
+    alarm(0);
+    if (!options.save.empty()) {
+        capture::save_program(program, options.save);
+    }
+    return report_program(program, options.json, options.blocks);
+}
+
+} // namespace
+
+Command capture_command(CLI::App& app, std::vector<std::string> arguments) {
+    const auto options = std::make_shared<CaptureOptions>();
+    options->arguments = std::move(arguments);
+    app.add_option("PROGRAM", options->files, "Its .cu files, and any .cpp or .c files")
+        ->required();
+    app.footer("Whatever follows -- is the program's own arguments. Ctrl+C stops the program, and "
+               "reports what it had done.");
+    app.add_flag("--json", options->json, "Print the report as JSON, with the program's output");
+    app.add_flag("--blocks", options->blocks, "With --json, list each block's SM, start and end");
+    app.add_option("--save", options->save, "Write a recording of the calls and the launches")
+        ->type_name("FILE");
+    app.add_option("--timeout", options->seconds, "Stop the program after this long")
+        ->type_name("SECONDS");
+    app.add_option("--budget", options->overrides.budget, "Multiplies the work allowed to a launch")
+        ->type_name("FACTOR");
+    declare_compiler_options(app, options->overrides);
+    declare_device(app, options->overrides.device);
+    return [options] { return capture_program(*options); };
+}
+
+} // namespace gridscope::cli
