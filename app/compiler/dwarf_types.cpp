@@ -181,9 +181,9 @@ private:
     static std::string subscripts(const std::vector<std::uint64_t>& dimensions,
                                   std::uint64_t index) {
         std::string text;
-        for (auto size = dimensions.rbegin(); size != dimensions.rend(); ++size) {
-            text.insert(0, fmt::format("[{}]", index % *size));
-            index /= *size;
+        for (std::size_t axis = dimensions.size(); axis-- > 0;) {
+            text.insert(0, fmt::format("[{}]", index % dimensions[axis]));
+            index /= dimensions[axis];
         }
         return text;
     }

@@ -97,8 +97,11 @@ Cause too_few_blocks(Inquiry& inquiry, const Shortfall& gap, const std::string& 
                         : "Swap the grid's x and y.";
     } else if (gap.extent.limit / gap.cover.per_block ==
                static_cast<std::int64_t>(launch.grid[gap.axis])) {
-        cause.cause = fmt::format("Dividing whole numbers rounds down: {} / {} is {}.",
-                                  gap.extent.limit, gap.cover.per_block, launch.grid[gap.axis]);
+        const std::string& written = inquiry.subject.grid_text[gap.axis];
+        cause.cause =
+            fmt::format("{} rounds down: {} / {} is {}.",
+                        written.find('/') == std::string::npos ? "Dividing whole numbers" : written,
+                        gap.extent.limit, gap.cover.per_block, launch.grid[gap.axis]);
         cause.seemed_to_work =
             fmt::format("It works whenever the size is a multiple of {}.", gap.cover.per_block);
         cause.fix = fmt::format("Round the block count{} up: {}.", along, count);

@@ -165,7 +165,7 @@ Finding misaligned(Inquiry& inquiry) {
     if (!bad.places.empty()) {
         const Access& first =
             std::ranges::min_element(bad.places, {}, [](const BadPlace& place) {
-                return std::tuple(place.first.line, place.first.thread, place.first.kind);
+                return std::tuple(place.first.line, place.first.kind, place.first.array.name);
             })->first;
         finding.message += fmt::format(" First, {}.", access_text(subject, first));
         finding.buffer = first.array.name;

@@ -71,7 +71,7 @@ std::unique_ptr<Path> Inquiry::follow(const Launch& launch, ThreadRef thread) {
 }
 
 const Path& Inquiry::path_of(ThreadRef thread) {
-    std::unique_ptr<Path>& path = paths_[thread];
+    std::unique_ptr<Path>& path = paths_[{thread.block, thread.thread}];
     if (!path) {
         path = follow(subject.launch, thread);
     }

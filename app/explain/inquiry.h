@@ -56,7 +56,7 @@ private:
     std::unique_ptr<Path> follow(const Launch& launch, ThreadRef thread);
 
     Job& job_;
-    std::map<ThreadRef, std::unique_ptr<Path>> paths_;
+    std::map<std::pair<std::uint64_t, std::uint32_t>, std::unique_ptr<Path>> paths_;
     std::unique_ptr<Path> rejected_path_;
 };
 

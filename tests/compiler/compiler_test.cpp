@@ -224,6 +224,7 @@ TEST_SUITE("compiler") {
 
     TEST_CASE("a kernel may use what nvcc declares by itself") {
         test::need_compiler();
+        CHECK(compile_text("__global__ void k(int* p) { *p = pow(2, *p); }").kernels.size() == 1);
         CHECK(compile_text("__global__ void k(uint8_t* p) { assert(*p < INT_MAX); }")
                   .kernels.at(0)
                   .parameters[0]

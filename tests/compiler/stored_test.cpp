@@ -67,7 +67,7 @@ TEST_CASE("a register count for a GPU that the compiler has no target for is an 
     for (const Device& device : simulated_devices()) {
         const KernelResources resources = compile(source, device.capability).kernels[0].resources;
         CHECK(resources.registers > 0);
-        CHECK(resources.registers_estimated == (device.capability < Capability{7, 5}));
+        CHECK(resources.registers_estimated == (device.capability.architecture() < 75));
     }
 }
 

@@ -33,6 +33,7 @@ TEST_CASE("a block count that rounds down is named, and rounded up by the fix") 
     CHECK(finding.message ==
           "c[768] to c[999] were never written: 3 blocks of 256 make 768 threads "
           "for 1,000 elements.");
+    CHECK(finding.cause == "n / 256 rounds down: 1000 / 256 is 3.");
     CHECK(finding.fix == "Round the block count up: (n + 255) / 256 is 4.");
     CHECK(finding.involved == std::vector<Selection>{{Selection::Kind::element, {}, "c", 768}});
     CHECK(explanation_of(scene).verdict.empty());

@@ -61,9 +61,9 @@ bool looks_standard(std::string_view name) {
 
 /// Whether NVRTC may have failed only for want of a header or of a host compiler.
 bool may_need_nvcc(const Source& source, const std::string& log) {
-    constexpr std::array signs = {"open source file",    "JIT mode",
-                                  "has no member",       "must be a class or namespace",
-                                  "must be a namespace", "#error"};
+    constexpr std::array signs = {
+        "open source file",    "JIT mode", "has no member",          "must be a class or namespace",
+        "must be a namespace", "#error",   "more than one instance", "type name is not allowed"};
     const bool has_includes = source.text.find("include") != std::string::npos;
     return std::ranges::any_of(read_diagnostics(log), [&](const Diagnostic& diagnostic) {
         const std::string& message = diagnostic.message;
