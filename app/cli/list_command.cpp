@@ -1,6 +1,7 @@
 #include "cli/commands.h"
 #include "cli/report.h"
 #include "core/text.h"
+#include "lessons/library.h"
 #include "scene/scene_file.h"
 #include "scene/workbench.h"
 
@@ -63,10 +64,33 @@ std::vector<Listed> listed_recordings() {
     return all;
 }
 
+std::vector<Listed> listed_lessons() {
+    std::vector<Listed> all;
+    for (const lessons::Lesson& lesson : lessons::built_in().lessons) {
+        all.push_back({{{"id", lesson.id}, {"title", lesson.title}, {"steps", lesson.steps.size()}},
+                       lesson.title});
+    }
+    return all;
+}
+
+std::vector<Listed> listed_challenges() {
+    std::vector<Listed> all;
+    for (const lessons::Challenge& challenge : lessons::built_in().challenges) {
+        all.push_back({{{"id", challenge.id},
+                        {"title", challenge.title},
+                        {"task", challenge.task},
+                        {"needs_compiler", challenge.changes_kernel}},
+                       challenge.title + (challenge.changes_kernel ? " (needs a compiler)" : "")});
+    }
+    return all;
+}
+
 const std::map<std::string, std::vector<Listed> (*)()>& listers() {
     static const std::map<std::string, std::vector<Listed> (*)()> all{
         {"kernels", listed_kernels},
         {"devices", listed_devices},
+        {"lessons", listed_lessons},
+        {"challenges", listed_challenges},
         {"recordings", listed_recordings}};
     return all;
 }

@@ -5,8 +5,6 @@
 #include "lessons/reading.h"
 #include "scene/scene_toml.h"
 
-#include <sstream>
-
 namespace gridscope::lessons {
 namespace {
 
@@ -83,15 +81,13 @@ scene::Scene pinned_scene(const scene::Result& result, const ViewState& view) {
 }
 
 void append_step(const std::filesystem::path& file, const NewStep& step) {
-    std::ostringstream text;
+    std::string text;
     if (std::filesystem::exists(file)) {
-        const std::string old = read_file(file);
-        lesson_in(old, {file});
-        text << clean_text(old);
+        text = clean_text(read_file(file));
+        lesson_in(text, {file});
     } else {
-        text << toml::table{{"format", teaching_format},
-                            {"title", clean_text(file.stem().string())}}
-             << '\n';
+        text = scene::toml_text(
+            toml::table{{"format", teaching_format}, {"title", clean_text(file.stem().string())}});
     }
     toml::table table{
         {"title", step.title}, {"text", step.text}, {"scene", scene::scene_table(step.scene)}};
@@ -100,9 +96,9 @@ void append_step(const std::filesystem::path& file, const NewStep& step) {
     }
     toml::array steps;
     steps.push_back(std::move(table));
-    text << '\n' << toml::table{{"steps", std::move(steps)}} << '\n';
-    lesson_in(text.str(), {file});
-    write_file(file, text.str());
+    text += "\n" + scene::toml_text(toml::table{{"steps", std::move(steps)}});
+    lesson_in(text, {file});
+    write_file(file, text);
 }
 
 } // namespace gridscope::lessons

@@ -6,8 +6,6 @@
 
 #include <fmt/format.h>
 
-#include <sstream>
-
 namespace gridscope::lessons {
 namespace {
 
@@ -80,14 +78,11 @@ std::string progress_text(const Progress& progress) {
         items.insert(items.cend(), texts.begin(), texts.end());
         return items;
     };
-    std::ostringstream text;
-    text << "format = " << progress_format << '\n'
-         << toml::table{{"folders", list(progress.folders)},
-                        {"last_written", progress.last_written},
-                        {"solved", list(progress.solved)},
-                        {"lessons", std::move(lessons)}}
-         << '\n';
-    return text.str();
+    return fmt::format("format = {}\n{}", progress_format,
+                       scene::toml_text(toml::table{{"folders", list(progress.folders)},
+                                                    {"last_written", progress.last_written},
+                                                    {"solved", list(progress.solved)},
+                                                    {"lessons", std::move(lessons)}}));
 }
 
 } // namespace gridscope::lessons

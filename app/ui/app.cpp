@@ -2,6 +2,7 @@
 
 #include "scene/scene_file.h"
 #include "ui/commands.h"
+#include "ui/lesson_commands.h"
 #include "ui/playback.h"
 
 namespace gridscope::ui {
@@ -20,6 +21,9 @@ double fit(Size pixels, Size layout) {
 
 App::App(Host& host, Folders folders, std::optional<scene::Scene> scene)
     : gui_(host), state_(host, std::move(folders)) {
+    if (!scene) {
+        offer_first_lesson(state_);
+    }
     const bool dark_asked = scene && scene->view.theme == Theme::dark;
     open_scene(state_, scene ? std::move(*scene) : scene::gallery().front());
     state_.runner.submit(state_.scene);

@@ -2,6 +2,7 @@
 #include "ui/commands.h"
 #include "ui/dialogs.h"
 #include "ui/fields.h"
+#include "ui/lesson_commands.h"
 #include "ui/panels.h"
 
 namespace gridscope::ui {
@@ -60,6 +61,7 @@ void draw_main_menu(Gui& gui, State& state) {
     entry("save-source-as", "Save the source as…", "", save_source_as);
     entry("save-scene", "Save the scene…", "Ctrl+Shift+S", save_scene);
     entry("save-recording", "Save this run as a recording…", "", save_recording);
+    entry("add-step", "Add as lesson step…", "", open_add_step_dialog);
     entry("screenshot", "Take a screenshot", "F12", take_screenshot);
     entry("export", "Export…", "Ctrl+E", open_export_dialog);
     menu.heading("View");
@@ -113,7 +115,8 @@ struct BarButton {
 };
 
 std::vector<BarButton> bar_buttons(const State& state) {
-    std::vector<BarButton> buttons;
+    std::vector<BarButton> buttons{
+        {"learn", "Learn", "Lessons, challenges and beginners' questions", open_lesson_list}};
     if (state.presenting) {
         buttons.push_back({"present", "Leave", "Leave presenter mode (Esc)",
                            [](State& now) { set_presenting(now, false); }});

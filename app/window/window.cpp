@@ -138,6 +138,9 @@ void run(const Options& options) {
     Listener listener{desktop, app};
     glfwSetWindowUserPointer(desktop.handle(), &listener);
     listen(desktop.handle());
+    if (options.on_start) {
+        options.on_start(app.state());
+    }
     std::string title;
     while (glfwWindowShouldClose(desktop.handle()) == GLFW_FALSE) {
         const ui::Screen screen = desktop.screen();

@@ -3,11 +3,18 @@
 #include "figure/shapes.h"
 #include "scene/scene.h"
 
+#include <functional>
+
+namespace gridscope::ui {
+struct State;
+} // namespace gridscope::ui
+
 namespace gridscope::window {
 
 struct Options {
     std::optional<scene::Scene> scene; ///< Nothing: the user named no input and no option.
     std::optional<figure::Size> size;
+    std::function<void(ui::State&)> on_start; ///< Called before the first frame.
 };
 
 /// Opens the window and returns when it closes. With no display it throws an Error that says so

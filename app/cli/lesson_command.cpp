@@ -1,0 +1,82 @@
+#include "cli/scene_options.h"
+#include "lessons/library.h"
+#include "lessons/step_run.h"
+#include "ui/commands.h"
+#include "ui/lesson_commands.h"
+#include "ui/lesson_handout.h"
+#include "window/window.h"
+
+#include <CLI/CLI.hpp>
+#include <fmt/core.h>
+
+namespace gridscope::cli {
+namespace {
+
+struct LessonOptions {
+    std::string lesson;
+    std::string handout;
+    bool greyscale = false;
+    bool check = false;
+    bool present = false;
+    std::size_t step = 1;
+    window::Options window;
+};
+
+void print_answers(const lessons::Lesson& lesson) {
+    scene::Workbench workbench;
+    Job job;
+    fmt::print("{}\n", lesson.title);
+    std::size_t number = 0;
+    for (const lessons::LessonStep& step : lesson.steps) {
+        const lessons::StepRun run = lessons::run_step(step, workbench, job);
+        fmt::print("{:>3}. {}\n", ++number, step.title);
+        if (step.prediction && run.answer) {
+            fmt::print("     {}\n     {}. {}\n", step.prediction->ask, run.answer->text,
+                       run.answer->because);
+        }
+    }
+}
+
+ExitStatus use_lesson(LessonOptions& options) {
+    const lessons::Lesson lesson = lessons::open_lesson(options.lesson);
+    if (options.check) {
+        print_answers(lesson);
+    } else if (!options.handout.empty()) {
+        if (std::filesystem::path(options.handout).extension() != ".pdf") {
+            throw Error("A handout is a PDF: give a name that ends in .pdf.");
+        }
+        exporting::Handout handout = ui::handout_of(lesson);
+        handout.greyscale = options.greyscale;
+        exporting::write_handout(options.handout, handout);
+    } else {
+        options.window.on_start = [&](ui::State& state) {
+            ui::start_lesson(state, options.lesson, options.step - 1);
+            if (options.present) {
+                ui::set_presenting(state, true);
+            }
+        };
+        window::run(options.window);
+    }
+    return ExitStatus::success;
+}
+
+} // namespace
+
+Command lesson_command(CLI::App& app) {
+    const auto options = std::make_shared<LessonOptions>();
+    app.add_option("LESSON", options->lesson,
+                   "A built-in lesson's number or id, or a lesson's file")
+        ->required();
+    CLI::Option* output =
+        app.add_option("-o,--output", options->handout, "Write a handout, with no window")
+            ->type_name("FILE.pdf");
+    app.add_flag("--greyscale", options->greyscale, "Use no colour in the handout")->needs(output);
+    app.add_flag("--check", options->check, "Run every step and print its answer, with no window")
+        ->excludes(output);
+    app.add_option("--step", options->step, "The step to open, from 1")->check(CLI::PositiveNumber);
+    app.add_flag("--present", options->present, "Start in presenter mode");
+    declare_size(app, options->window.size);
+    return [options] { return use_lesson(*options); };
+}
+
+} // namespace gridscope::cli

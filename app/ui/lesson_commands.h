@@ -1,0 +1,36 @@
+#pragma once
+
+#include "lessons/library.h"
+#include "lessons/progress.h"
+#include "ui/state.h"
+
+namespace gridscope::ui {
+
+/// Lessons and challenges in this folder are listed without being asked for.
+inline std::filesystem::path own_lessons_folder(const State& state) {
+    return state.folders.config / "lessons";
+}
+
+/// The list of lessons, challenges and beginners' questions.
+void open_lesson_list(State& state);
+/// On the first start only: the first lesson, or free exploration.
+void offer_first_lesson(State& state);
+void open_add_step_dialog(State& state);
+
+/// `step` counts from 0. The page keys lead on into the library's other lessons.
+void start_lesson(State& state, std::shared_ptr<const lessons::Library> library, std::size_t lesson,
+                  std::size_t step);
+/// Whatever lessons::open_lesson takes. Throws an Error that names the cause.
+void start_lesson(State& state, const std::string& name, std::size_t step);
+void start_challenge(State& state, const lessons::Challenge& challenge);
+void save_handout(State& state, const lessons::Lesson& lesson);
+
+/// Both go to the file each time, so that two windows do not undo each other's progress. A failure
+/// becomes a notice.
+lessons::Progress read_progress(State& state);
+void change_progress(State& state, const std::function<void(lessons::Progress&)>& change);
+
+/// Shows a lesson's or a challenge's scene, so that saving its source cannot touch their files.
+void open_teaching_scene(State& state, const scene::Scene& scene);
+
+} // namespace gridscope::ui
