@@ -17,6 +17,14 @@ double fit(Size pixels, Size layout) {
     return std::min(pixels.width / layout.width, pixels.height / layout.height);
 }
 
+/// The second thread of a race is lit as if hovered, while the first is selected.
+Selection other_party(const State& state) {
+    const explain::Finding* finding = state.panels.finding ? main_finding(state) : nullptr;
+    const bool has_one = finding != nullptr && finding->involved.size() > 1 &&
+                         finding->involved[0] == state.scene.view.selection;
+    return has_one ? finding->involved[1] : Selection{};
+}
+
 } // namespace
 
 App::App(Host& host, Folders folders, std::optional<scene::Scene> scene)
@@ -41,8 +49,10 @@ App::~App() {
 double App::scale_for(const Screen& screen) const {
     constexpr Size designed{1600, 900};
     constexpr Size presented{1024, 576};
-    const double usual = state_.presenting ? fit(screen.pixels, presented)
-                                           : std::max(screen.density, fit(screen.pixels, designed));
+    // A small window shrinks the type a little, which keeps the findings beside the controls.
+    const double usual = state_.presenting
+                             ? fit(screen.pixels, presented)
+                             : std::max(0.9 * screen.density, fit(screen.pixels, designed));
     const Size smallest = state_.presenting ? Size{896, 504} : presented;
     // In steps, so that resizing the window does not bake the fonts at every pixel.
     const double scale = std::min(usual * state_.settings.text_size, fit(screen.pixels, smallest));
@@ -145,6 +155,9 @@ void App::frame(const Screen& screen) {
         handle_shortcuts(gui_, state_);
     }
     state_.hover = std::exchange(state_.next_hover, {});
+    if (state_.hover.kind == Selection::Kind::none) {
+        state_.hover = other_party(state_);
+    }
     finish_background();
     keep_changes();
     submit();

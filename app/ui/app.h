@@ -14,6 +14,7 @@ public:
     ~App();
 
     void push(Event event) { events_.push(std::move(event)); }
+    bool has_events() const { return !events_.empty(); }
     void frame(const Screen& screen);
     /// Seconds from the last frame until another is due if nothing happens; infinite when idle.
     double next_frame_in() const;

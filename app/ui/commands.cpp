@@ -38,8 +38,7 @@ void travel(State& state, std::vector<History::Entry>& from, std::vector<History
         keep_draft(state);
         to.back().document = state.document;
         entry.scene.view.theme = state.scene.view.theme;
-        state.document = entry.document;
-        state.document.draft_text.clear();
+        resume_document(state, entry.document);
         state.editor.buffer = TextBuffer(entry.scene.source.text);
         state.editor.tokens.clear();
     }
@@ -89,6 +88,7 @@ bool attempt(State& state, const std::function<void()>& action) {
 }
 
 void open_scene(State& state, scene::Scene scene) {
+    record_step(state);
     keep_draft(state);
     state.history.present.document = state.document;
     if (scene.launches.empty()) {

@@ -65,6 +65,21 @@ Document document_of(const State& state) {
     return document;
 }
 
+void resume_document(State& state, Document document) {
+    bool is_its_own = false;
+    try {
+        is_its_own =
+            scene::from_toml(read_file(document.draft), {}).source.text == document.draft_text;
+    } catch (const Error&) {
+        is_its_own = false;
+    }
+    if (!is_its_own) {
+        document.draft.clear();
+        document.draft_text.clear();
+    }
+    state.document = std::move(document);
+}
+
 void save_source(State& state) {
     if (state.document.file.empty()) {
         save_source_as(state);

@@ -22,6 +22,8 @@ bool has_unsaved_edits(const State& state);
 std::string source_name(const State& state);
 /// The document of the scene that was just opened.
 Document document_of(const State& state);
+/// Goes back to a document that was left, whose draft may since have gone or changed hands.
+void resume_document(State& state, Document document);
 /// Writes the source to its file, or asks for one.
 void save_source(State& state);
 void save_source_as(State& state);

@@ -188,6 +188,13 @@ void draw_editor_title(Gui& gui, State& state, Rect row) {
 void draw_editor(Gui& gui, State& state, Rect area) {
     Editor& editor = state.editor;
     draw_editor_title(gui, state, figure::take_top(area, control_height, 8));
+    if (!compiler::description()) {
+        const Pane pane(gui, "editor.no-compiler", figure::take_top(area, 76), {});
+        callout(gui,
+                "Edits cannot run until the CUDA Toolkit is installed (it needs no GPU). "
+                "`gridscope doctor` gives the command.",
+                Tone::warning);
+    }
     follow_source(state);
     const bool pressed_elsewhere = gui.input().button.down && !gui.is_dragging() &&
                                    gui.input().pointer && !area.contains(*gui.input().pointer);

@@ -123,7 +123,14 @@ void draw_run_error(Gui& gui, State& state) {
         paragraph(gui, compiled ? "This did not run" : "This does not compile", fonts::label,
                   gui.colours().error, width);
         draw_diagnostics(gui, state, width);
-        if (compiled && button(gui, "error.retry", "Try again", {Look::link})) {
+        if (!compiled) {
+            return;
+        }
+        if (button(gui, "error.undo", "Undo", {Look::link, !state.history.past.empty()})) {
+            undo(state);
+        }
+        gui.same_line();
+        if (button(gui, "error.retry", "Try again", {Look::link})) {
             run_again(state);
         }
     });

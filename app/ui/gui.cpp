@@ -11,16 +11,17 @@ namespace gridscope::ui {
 namespace {
 
 constexpr double tip_delay = 0.45;
+constexpr float scrollbar_width = 7;
 
-void apply_style(const figure::Palette& colours) {
+void apply_style(const figure::Palette& colours, Size window) {
     ImGuiStyle& style = ImGui::GetStyle();
     style.WindowPadding = {0, 0};
     style.WindowMinSize = {1, 1};
     style.WindowBorderSize = 0;
-    style.ItemSpacing = {6, 4};
+    style.ItemSpacing = {6, window.height < tall_window ? 3.0F : 4.0F};
     style.FrameRounding = 6;
     style.PopupRounding = 8;
-    style.ScrollbarSize = 10;
+    style.ScrollbarSize = scrollbar_width;
     style.ScrollbarRounding = 5;
     style.AntiAliasedLinesUseTex = false;
     style.CircleTessellationMaxError = 0.08F;
@@ -119,7 +120,7 @@ void Gui::begin_frame(const Screen& screen, const Input& input, double scale, Th
     wake_in_ = std::numeric_limits<double>::infinity();
     tip_.clear();
     pointed_.clear();
-    apply_style(colours());
+    apply_style(colours(), size_);
     feed_input();
     ImGui::NewFrame();
     typing_ = io.WantTextInput;
@@ -233,7 +234,10 @@ void Gui::move_to(Point point) {
 
 Size Gui::room() const {
     const ImVec2 left = ImGui::GetContentRegionAvail();
-    return {left.x, left.y};
+    // A card's scrollbar lies in its padding, so that nothing shifts when it appears.
+    const bool in_padding =
+        ImGui::GetScrollMaxY() > 0 && ImGui::GetCursorStartPos().x >= 2 * scrollbar_width;
+    return {left.x + (in_padding ? scrollbar_width : 0), left.y};
 }
 
 Rect Gui::place(Size size) {

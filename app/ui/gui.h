@@ -14,6 +14,9 @@ namespace gridscope::ui {
 using figure::Align;
 using figure::Colour;
 
+/// Below this height, panels are packed more tightly.
+inline constexpr double tall_window = 880;
+
 /// The window as one frame finds it.
 struct Screen {
     Size pixels;

@@ -27,7 +27,8 @@ std::optional<std::int64_t> axis_value(const State& state, const std::string& te
     if (const auto plain = plain_integer(text)) {
         return plain;
     }
-    if (state.shown() == nullptr || !state.status.error.empty()) {
+    const bool may_be_at_fault = !state.status.error.empty() && state.status.diagnostics.empty();
+    if (state.shown() == nullptr || may_be_at_fault) {
         return std::nullopt;
     }
     return (state.shown()->launch.*size)[axis];
@@ -118,7 +119,8 @@ void draw_block_axis(Gui& gui, State& state, int axis, SizeColumns columns) {
         allowed /= std::max<std::int64_t>(
             1, axis_value(state, block[other], &Launch::block, other).value_or(1));
     }
-    allowed = std::min(allowed, static_cast<std::int64_t>(device.max_block[axis]));
+    allowed =
+        std::clamp<std::int64_t>(allowed, 1, static_cast<std::int64_t>(device.max_block[axis]));
 
     label(gui, axis_names[axis], fonts::code, gui.colours().ink, columns.name);
     gui.same_line();
@@ -171,7 +173,7 @@ void draw_grid_axis(Gui& gui, State& state, int axis) {
     const auto slid =
         number_slider(gui, id + ".slider", value.value_or(1),
                       {1, std::max<std::int64_t>(2 * (allowed + 1), 16), SliderScale::Steps::vast},
-                      {{row.x + width - left, 13}}, allowed);
+                      {{row.x + width - left, 12}}, allowed);
     if (slid || (typed && !trimmed(*typed).empty())) {
         grid[axis] = slid ? std::to_string(*slid) : *typed;
         scene::set_grid(state.scene, state.launch_index(), grid);

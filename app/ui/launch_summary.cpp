@@ -31,8 +31,10 @@ std::vector<std::string> launch_rows(const std::string& line, double width) {
     if (fits(head) && fits(indented)) {
         return {head, indented};
     }
-    return figure::wrapped(text.substr(0, opening) + "\n" + text.substr(opening), fonts::code,
-                           width);
+    const std::string both = text.substr(opening);
+    return figure::wrapped(text.substr(0, opening) + "\n" +
+                               (fits(both) ? both : sizes.front() + ",\n" + rest),
+                           fonts::code, width);
 }
 
 void draw_launch_line(Gui& gui, State& state) {
@@ -40,14 +42,14 @@ void draw_launch_line(Gui& gui, State& state) {
     const scene::Result& result = *state.result();
     const std::string line = scene::launch_line(result, result.shown_index(state.scene.view));
     const double width = gui.room().width;
-    const std::vector<std::string> rows = launch_rows(line, width - 36);
+    const std::vector<std::string> rows = launch_rows(line, width - 34);
     const Touch touch =
-        gui.touch("launch-line", {width, pitch * static_cast<double>(rows.size()) + 14});
+        gui.touch("launch-line", {width, pitch * static_cast<double>(rows.size()) + 12});
     gui.help(line + "\nClick to copy it, alone or as a complete program.");
     const figure::Palette& dark = figure::palette(Theme::dark);
     const Colour ground = gui.theme() == Theme::dark ? dark.page : gui.colours().ink;
     gui.fill(touch.area, figure::mix(ground, dark.ink, touch.hovered ? 0.12 : 0), 7);
-    Point at{touch.area.x + 10, touch.area.y + 7 + pitch / 2};
+    Point at{touch.area.x + 10, touch.area.y + 6 + pitch / 2};
     draw_icon(gui, Icon::copy, {touch.area.right() - 15, at.y}, dark.muted);
     for (const std::string& row : rows) {
         gui.text(at, row, fonts::code, dark.ink);
@@ -98,15 +100,15 @@ void draw_counts(Gui& gui, const Launch& launch) {
     } counts[] = {{blocks, blocks == 1 ? "block" : "blocks", "block"},
                   {warps, warps == 1 ? "warp each" : "warps each", "warp"},
                   {blocks * each, blocks * each == 1 ? "thread" : "threads", "thread"}};
-    const Rect row = gui.place({gui.room().width, 48});
+    const Rect row = gui.place({gui.room().width, 45});
     gui.mark("counts", row);
     Rect cell{row.x, row.y, row.width / 3, row.height};
     for (const auto& [count, noun, term] : counts) {
         const std::string text = count_text(count, cell.width - 4);
         const bool large = figure::text_width(text, fonts::number) <= cell.width - 4;
-        gui.text({cell.centre().x, cell.y + 17}, text, large ? fonts::number : fonts::heading,
+        gui.text({cell.centre().x, cell.y + 16}, text, large ? fonts::number : fonts::heading,
                  gui.colours().ink, Align::centre);
-        gui.text({cell.centre().x, cell.y + 39}, noun, fonts::small, gui.colours().muted,
+        gui.text({cell.centre().x, cell.y + 37}, noun, fonts::small, gui.colours().muted,
                  Align::centre);
         if (gui.is_hovered(cell)) {
             gui.tip(fmt::format("{:.0f} {}. {}", count, noun, figure::meaning_of(term)));

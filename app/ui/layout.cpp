@@ -24,11 +24,14 @@ void draw_pickers(Gui& gui, State& state) {
     gui.same_line();
     draw_device_picker(gui, state, 0);
     draw_launch_choice(gui, state);
+    if (gui.size().height >= tall_window && !state.scene.about.empty()) {
+        paragraph(gui, state.scene.about, fonts::small, gui.colours().muted);
+    }
 }
 
 /// Returns whether it had room for the findings.
 bool draw_controls_column(Gui& gui, State& state, Rect area) {
-    constexpr double room_for_findings = 150;
+    constexpr double room_for_findings = 125;
     const Pane card(gui, "controls", area, card_look(gui));
     draw_pickers(gui, state);
     draw_launch_controls(gui, state);
@@ -116,36 +119,46 @@ void draw_presenter_source(Gui& gui, State& state, Rect area) {
     }
 }
 
-/// The strip under the picture: the finding, the arithmetic and the source, side by side.
-void draw_presenter_strip(Gui& gui, State& state, Rect strip, bool with_finding) {
-    const bool with_source = state.settings.present_source || state.editor.open;
-    const bool with_arithmetic = state.settings.present_arithmetic && !state.editor.open;
-    const double shares =
-        (with_finding ? 0.8 : 0) + (with_arithmetic ? 1 : 0) + (with_source ? 1.25 : 0);
-    const double share = strip.width / shares;
-    const auto next = [&](double part, bool last) {
-        return last ? strip : take_left(strip, std::round(share * part), card_gap);
-    };
-    Pane::Options look = card_look(gui);
-    look.padding = 10;
-    if (with_finding) {
-        const Pane card(gui, "presenter.finding", next(0.8, !with_arithmetic && !with_source),
-                        look);
+/// The strip under the picture: the finding over the arithmetic, and the source beside them.
+void draw_presenter_strip(Gui& gui, State& state, Rect& area) {
+    const Settings& settings = state.settings;
+    const bool with_source = settings.present_source || state.editor.open;
+    const bool with_words = settings.present_finding || settings.present_arithmetic;
+    if (!with_source && !with_words) {
+        return;
+    }
+    const double least = area.height * (state.editor.open ? 0.45 : with_source ? 0.24 : 0.1);
+    const double height =
+        std::clamp(with_words ? state.panels.strip_height : 0, least, area.height * 0.45);
+    Rect strip = take_bottom(area, std::ceil(height), card_gap);
+    if (with_source) {
+        const double share = !with_words ? 1 : state.editor.open ? 0.62 : 0.34;
+        draw_presenter_source(gui, state,
+                              take_right(strip, std::round(strip.width * share), card_gap));
+    }
+    if (!with_words) {
+        return;
+    }
+    // A scrollbar that came and went with the height would change that height in turn.
+    Pane::Options look = card_look(gui, state.panels.strip_height > height);
+    look.padding = 8;
+    const Pane card(gui, "presenter.words", strip, look);
+    if (settings.present_finding) {
         draw_findings(gui, state, FindingDetail::main_only);
     }
-    if (with_arithmetic) {
-        const Pane card(gui, "presenter.arithmetic", next(1, !with_source), look);
+    if (settings.present_arithmetic) {
         draw_formulas(gui, state);
     }
-    if (with_source) {
-        draw_presenter_source(gui, state, strip);
+    // The picture must not jump while a slider moves, or while a run is on its way.
+    if (!gui.is_in_gesture() && !state.status.busy) {
+        state.panels.strip_height = card.content_height();
     }
 }
 
 void draw_presenter(Gui& gui, State& state, Pictures& pictures, Rect area) {
     const Settings& settings = state.settings;
     if (state.companion || settings.present_controls) {
-        Rect column = take_left(area, state.companion ? 300 : 250, card_gap);
+        Rect column = take_left(area, state.companion ? 300 : 258, card_gap);
         draw_companion(gui, state, column, settings.present_controls ? 0.72 : 1);
         if (settings.present_controls) {
             const Pane card(gui, "controls", column, card_look(gui));
@@ -157,12 +170,7 @@ void draw_presenter(Gui& gui, State& state, Pictures& pictures, Rect area) {
             draw_launch_summary(gui, state);
         }
     }
-    if (settings.present_finding || settings.present_arithmetic || settings.present_source ||
-        state.editor.open) {
-        const double height = std::round(area.height * (state.editor.open ? 0.45 : 0.3));
-        draw_presenter_strip(gui, state, take_bottom(area, height, card_gap),
-                             settings.present_finding);
-    }
+    draw_presenter_strip(gui, state, area);
     draw_stage(gui, state, pictures, area);
 }
 

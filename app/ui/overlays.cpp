@@ -65,6 +65,7 @@ void draw_dialog(Gui& gui, State& state) {
     Rect area{std::round((gui.size().width - size.width) / 2),
               std::round((gui.size().height - size.height) / 2), size.width, size.height};
     gui.fill(area, gui.colours().card, 10);
+    gui.outline(area, gui.colours().border, 10);
     const Rect title = figure::take_top(area, 44);
     gui.text({title.x + 20, title.y + 27},
              figure::fitted(dialog->title(), fonts::heading, title.width - 80), fonts::heading,

@@ -28,6 +28,7 @@ public:
 
     /// The state must have a result.
     void show(Gui& gui, State& state, Rect area, DrawView draw);
+    const std::string& id() const { return id_; }
     const Inputs& inputs() const { return inputs_; }
     const figure::Figure& figure() const { return figure_; }
 

@@ -1,6 +1,7 @@
 #include "ui/playback.h"
 
 #include "figure/playback.h"
+#include "figure/schedule_index.h"
 #include "figure/stepping.h"
 
 #include <cmath>
@@ -31,6 +32,18 @@ std::span<const Step> replay_steps(const State& state) {
     return inspection->as_written->steps;
 }
 
+double shown_playhead(const State& state) {
+    const ViewState& view = state.scene.view;
+    if (view.playhead || view.view != View::schedule || view.schedule_page != SchedulePage::chip) {
+        return view.playhead.value_or(1);
+    }
+    const auto index = figure::index_of(state.status.snapshot.result);
+    // A quarter of a tick keeps rounding from landing on the tick before.
+    return index->end == 0
+               ? 1
+               : (static_cast<double>(index->fullest) + 0.25) / static_cast<double>(index->end);
+}
+
 bool can_play(const State& state) {
     return is_stepping(state) ? !replay_steps(state).empty()
                               : state.result() != nullptr && figure::end_time(*state.result()) > 0;
@@ -58,9 +71,10 @@ void step_once(State& state, int direction) {
     if (is_stepping(state)) {
         step_block(state, direction, figure::StepBy::step);
     } else if (direction < 0) {
-        view.playhead = figure::previous_event(*state.result(), view.playhead.value_or(1));
+        view.playhead = figure::previous_event(*state.result(), shown_playhead(state));
     } else {
-        view.playhead = view.playhead ? figure::next_event(*state.result(), *view.playhead) : 0;
+        const double from = shown_playhead(state);
+        view.playhead = view.playhead || from < 1 ? figure::next_event(*state.result(), from) : 0;
     }
 }
 

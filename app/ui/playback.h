@@ -9,6 +9,8 @@ namespace gridscope::ui {
 bool is_stepping(const State& state);
 /// The steps of the block that is being stepped; none until its replay is ready.
 std::span<const Step> replay_steps(const State& state);
+/// With no playhead, the chip shows the GPU at its fullest, and other views the finished launch.
+double shown_playhead(const State& state);
 bool can_play(const State& state);
 void toggle_playing(State& state);
 /// To the next event or access, or with a negative direction to the one before.

@@ -76,8 +76,9 @@ void draw_source(Gui& gui, State& state, Rect area) {
     const LitLines lit = lit_lines(state);
     Rect band{area.x, touch.area.y, area.width, source_pitch};
     for (const SourceRow& row : rows) {
-        if (row.line == lit.main && !row.continues && state.panels.revealed_line != lit.main) {
-            state.panels.revealed_line = lit.main;
+        const std::pair wanted{lit.main, area.height + touch.area.height};
+        if (row.line == lit.main && !row.continues &&
+            std::exchange(state.panels.revealed_line, wanted) != wanted) {
             pane.reveal({area.centre().x, band.y - source_pitch, 0,
                          std::min(4 * source_pitch, area.height - 30)});
         }

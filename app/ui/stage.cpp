@@ -78,8 +78,8 @@ std::pair<DrawView, Toolbar> main_view(const State& state, bool has_timeline) {
     return {figure::draw_mapping, view.playhead && !has_timeline ? draw_transport : nullptr};
 }
 
-/// Over the picture's corner: why it is not yet, or not, the picture of the scene.
-void draw_run_status(Gui& gui, State& state, Rect picture) {
+/// On the upper edge of the stage: why the picture is not yet, or not, that of the scene.
+void draw_run_status(Gui& gui, State& state, Rect stage) {
     const figure::Palette& colours = gui.colours();
     const double waited = state.now - state.busy_since;
     if (state.status.busy) {
@@ -89,30 +89,28 @@ void draw_run_status(Gui& gui, State& state, Rect picture) {
     if (!working && (state.status.error.empty() || state.result() == nullptr)) {
         return;
     }
-    const Rect box{picture.right() - 290, picture.bottom() - 40, 290, 40};
+    const Rect box{stage.right() - 270, stage.y - 13, 256, control_height + 2};
     const Tone tone = working ? Tone::accent : Tone::error;
-    const Pane pane(gui, "run-status", box, {10, wash_of(gui, tone), ink_of(gui, tone), false});
+    const Pane pane(gui, "run-status", box, {0, wash_of(gui, tone), ink_of(gui, tone), false});
     if (!working) {
-        label(gui, "This is the last picture that ran.", fonts::control, colours.error);
+        gui.text(box.centre(), "This is the last picture that ran.", fonts::control, colours.error,
+                 Align::centre);
         return;
     }
-    label(gui, "Running", fonts::control, colours.accent, 60);
-    gui.same_line();
-    const Rect place = gui.place({gui.room().width - button_width("Cancel") - 8, control_height});
-    const Rect bar{place.x, place.centre().y - 3, place.width, 6};
+    gui.text({box.x + 12, box.centre().y}, "Running", fonts::control, colours.ink);
+    Rect bar{box.x + 76, box.centre().y - 3, 110, 6};
     gui.fill(bar, colours.card, 3);
-    gui.fill({bar.x, bar.y, std::max(6.0, bar.width * std::clamp(state.status.progress, 0.0, 1.0)),
-              bar.height},
-             colours.accent, 3);
-    gui.same_line(8);
-    if (button(gui, "cancel", "Cancel")) {
+    bar.width *= std::clamp(state.status.progress, 0.05, 1.0);
+    gui.fill(bar, colours.accent, 3);
+    gui.move_to({box.right() - button_width("Cancel", Look::link) - 4, box.y + 1});
+    if (button(gui, "cancel", "Cancel", {Look::link})) {
         state.runner.cancel();
     }
 }
 
-/// Returns where its picture lies.
-Rect draw_picture_card(Gui& gui, State& state, Picture& picture, Rect card, DrawView draw,
+void draw_picture_card(Gui& gui, State& state, Picture& picture, Rect card, DrawView draw,
                        Toolbar toolbar) {
+    const Pane pane(gui, picture.id() + ".card", card, card_look(gui, false));
     Rect area = card.inset(11);
     const Rect row = toolbar != nullptr ? figure::take_bottom(area, control_height, 4) : Rect{};
     picture.show(gui, state, area, draw);
@@ -120,20 +118,18 @@ Rect draw_picture_card(Gui& gui, State& state, Picture& picture, Rect card, Draw
         gui.move_to({card.x + card_padding, row.y});
         toolbar(gui, state);
     }
-    return area;
 }
 
 } // namespace
 
 void draw_stage(Gui& gui, State& state, Pictures& pictures, Rect area) {
-    const Pane::Options look{card_padding, gui.colours().card, gui.colours().border, false};
     if (state.result() == nullptr) {
-        const Pane card(gui, "stage", area, look);
+        gui.fill(area, gui.colours().card, 8);
         gui.text(area.centre(),
                  state.status.error.empty() ? "Starting…"
                                             : "There is no picture until the kernel runs.",
                  fonts::tab, gui.colours().muted, Align::centre);
-        draw_run_status(gui, state, area.inset(card_padding));
+        draw_run_status(gui, state, area);
         return;
     }
     const bool has_timeline = state.scene.view.view == View::mapping && !is_stepping(state) &&
@@ -141,13 +137,12 @@ void draw_stage(Gui& gui, State& state, Pictures& pictures, Rect area) {
     if (has_timeline) {
         const Rect lower =
             figure::take_bottom(area, std::round(std::max(area.height * 0.37, 222.0)), card_gap);
-        const Pane card(gui, "stage.lower", lower, look);
         draw_picture_card(gui, state, pictures.timeline, lower, figure::draw_timeline,
                           draw_transport);
     }
-    const Pane card(gui, "stage", area, look);
     const auto [draw, toolbar] = main_view(state, has_timeline);
-    draw_run_status(gui, state, draw_picture_card(gui, state, pictures.main, area, draw, toolbar));
+    draw_picture_card(gui, state, pictures.main, area, draw, toolbar);
+    draw_run_status(gui, state, area);
 }
 
 } // namespace gridscope::ui

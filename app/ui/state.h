@@ -73,15 +73,16 @@ struct History {
 struct PanelMemory {
     bool buffers_open = false;
     bool all_accesses = false;
-    std::optional<std::size_t> finding; ///< The one that was clicked.
-    std::optional<std::size_t> access;  ///< Whose arithmetic is shown.
-    int revealed_line = 0;
+    std::optional<std::size_t> finding;        ///< The one that was clicked.
+    std::optional<std::size_t> access;         ///< Whose arithmetic is shown.
+    std::pair<int, double> revealed_line;      ///< With the source's size at the time.
     std::vector<Device> devices;               ///< As they were when their menu opened.
     std::vector<std::filesystem::path> drafts; ///< Likewise.
     // What each held in the last frame.
     double controls_height = 0;
     double companion_height = 0;
     double inspector_height = 0;
+    double strip_height = 0;
 };
 
 /// All that the window knows. Panels read it, and change `scene` directly or through commands.h:

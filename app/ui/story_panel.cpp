@@ -26,17 +26,30 @@ const char* verb_of(AccessKind kind, bool past) {
 void draw_formula(Gui& gui, const explain::Formula& formula, bool compact) {
     const figure::Palette& colours = gui.colours();
     const bool worked = !formula.substituted.empty() && formula.substituted != formula.value;
+    const bool has_name = !formula.name.empty() && formula.name != formula.symbolic;
     const std::string sum = worked ? formula.substituted + " = " + formula.value : formula.value;
-    const std::string named = formula.name.empty() || formula.name == formula.symbolic
-                                  ? formula.symbolic
-                                  : formula.name + " = " + formula.symbolic;
+    const std::string named = has_name ? formula.name + " = " + formula.symbolic : formula.symbolic;
+    const double named_width = figure::text_width(named, fonts::small_code) + 1;
     if (compact) {
-        paragraph(gui, named, fonts::small_code, colours.ink);
-        paragraph(gui, sum, fonts::strong_code, colours.accent);
+        paragraph(gui, named, fonts::small_code, colours.ink,
+                  std::min(named_width, gui.room().width));
+        flow(gui, figure::text_width("= " + sum, fonts::strong_code) + 1);
+        paragraph(gui, "= " + sum, fonts::strong_code, colours.accent);
         return;
     }
     tinted_box(gui, colours.well, [&](double width) {
-        paragraph(gui, named, fonts::small_code, colours.ink, width);
+        if (!worked &&
+            named_width + 6 + figure::text_width("= " + sum, fonts::strong_code) < width) {
+            paragraph(gui, named, fonts::small_code, colours.ink, named_width);
+            gui.same_line();
+            paragraph(gui, "= " + sum, fonts::strong_code, colours.accent, width - named_width - 6);
+            return;
+        }
+        // A break after the name reads better than one inside the formula.
+        const bool breaks = has_name && named_width > width &&
+                            figure::text_width(formula.symbolic, fonts::small_code) <= width;
+        paragraph(gui, breaks ? formula.name + " =\n" + formula.symbolic : named, fonts::small_code,
+                  colours.ink, width);
         paragraph(gui, sum, fonts::strong_code, colours.accent, width);
     });
 }
@@ -157,7 +170,9 @@ void draw_formulas(Gui& gui, State& state) {
         told != nullptr ? fmt::format("{} {}", verb_of(told->access.kind, false), told->element)
                         : "touches nothing");
     const auto& formulas = told != nullptr ? told->formulas : story->turned_away;
-    gui.space(5);
+    if (!state.presenting) {
+        gui.space(5);
+    }
     paragraph(gui, title, fonts::label, gui.colours().muted);
     for (const explain::Formula& formula : formulas) {
         draw_formula(gui, formula, state.presenting);
@@ -242,6 +257,7 @@ void draw_printed(Gui& gui, State& state) {
         paragraph(gui, printed[i].text, fonts::small_code, gui.colours().ink);
     }
     draw_remainder(gui, state, "printed.more", printed.size() - shown, false);
+    gui.space(8);
 }
 
 } // namespace gridscope::ui

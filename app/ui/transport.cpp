@@ -74,18 +74,18 @@ void draw_transport(Gui& gui, State& state) {
     ViewState& view = state.scene.view;
     draw_play_button(gui, state);
     draw_step_buttons(gui, state, "start or end of a block");
-    const figure::BlockCensus census = figure::census_at(result, view.playhead.value_or(1));
+    const figure::BlockCensus census = figure::census_at(result, shown_playhead(state));
     const std::uint64_t total = census.waiting + census.running + census.done;
     // Zeros are the widest digits, and a width that followed the counts would shake the slider.
     std::string widest = figure::census_text({total, total, total});
     std::ranges::replace_if(
         widest, [](char c) { return c >= '0' && c <= '9'; }, '0');
-    const auto moved = scrubber(gui, state, view.playhead.value_or(1),
+    const auto moved = scrubber(gui, state, shown_playhead(state),
                                 can_play(state) ? figure::census_text(census) : "", widest,
                                 button_width("Run again") + 6);
     if (moved) {
         state.playing = false;
-        view.playhead = *moved < 1 ? moved : std::nullopt;
+        view.playhead = *moved < 1 || view.view == View::schedule ? moved : std::nullopt;
     }
     draw_speed(gui, state);
     gui.same_line();

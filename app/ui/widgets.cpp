@@ -145,8 +145,8 @@ Rect tinted_box(Gui& gui, Colour fill, const std::function<void(double width)>& 
 
 void section(Gui& gui, std::string_view title, std::string_view help) {
     const std::string shown = figure::fitted(title, fonts::label, gui.room().width);
-    const Rect area = gui.place({figure::text_width(shown, fonts::label), control_height - 4});
-    gui.text({area.x, area.y + 14}, shown, fonts::label, gui.colours().muted);
+    const Rect area = gui.place({figure::text_width(shown, fonts::label), control_height - 5});
+    gui.text({area.x, area.y + 13}, shown, fonts::label, gui.colours().muted);
     gui.help(help);
 }
 
@@ -247,7 +247,7 @@ bool checkbox(Gui& gui, const std::string& id, std::string_view text, bool& valu
 }
 
 bool disclosure(Gui& gui, const std::string& id, std::string_view title, bool& open) {
-    const Touch touch = gui.touch(id, {gui.room().width, control_height - 4});
+    const Touch touch = gui.touch(id, {gui.room().width, control_height - 6});
     open ^= touch.clicked;
     const Colour ink = touch.hovered ? gui.colours().accent : gui.colours().muted;
     const double middle = touch.area.centre().y;

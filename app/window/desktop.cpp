@@ -1,9 +1,7 @@
 #include "window/desktop.h"
 
 #include "core/error.h"
-#include "ui/imgui_compat.h"
 #include "window/glfw.h"
-#include "window/imgui_frame.h"
 
 #include <csignal>
 #include <fmt/format.h>
@@ -79,9 +77,7 @@ Desktop::Desktop(std::optional<figure::Size> size) {
 }
 
 Desktop::~Desktop() {
-    for (auto& painter : painters_) {
-        painter.reset();
-    }
+    release_painters();
     glfwTerminate();
 }
 
@@ -95,25 +91,9 @@ ui::Screen Desktop::screen() const {
 }
 
 void Desktop::present() {
-    if (const std::uint64_t hash = imgui_frame_hash(); hash != std::exchange(presented_, hash)) {
-        draw_imgui_frame();
+    if (draw_if_changed()) {
         glfwSwapBuffers(window_);
     }
-}
-
-unsigned Desktop::paint(ui::Canvas canvas, const figure::Figure& figure, double scale,
-                        figure::Colour background) {
-    std::optional<render::GlPainter>& painter = painters_.at(static_cast<std::size_t>(canvas));
-    if (!painter) {
-        painter.emplace();
-    }
-    damage();
-    return painter->paint(figure, scale, background);
-}
-
-std::string Desktop::cell_path() const {
-    const auto& painter = painters_[static_cast<std::size_t>(ui::Canvas::main)];
-    return painter ? painter->cell_path() : "";
 }
 
 std::future<void> Desktop::in_background(std::function<void(render::GlPainter*)> work) {
@@ -131,15 +111,6 @@ std::future<void> Desktop::in_background(std::function<void(render::GlPainter*)>
         render::GlPainter painter;
         work(&painter);
     });
-}
-
-void Desktop::upload_fonts() {
-    ui::compat::upload_fonts();
-    damage();
-}
-
-render::Image Desktop::capture() {
-    return read_imgui_frame();
 }
 
 std::string Desktop::clipboard() {

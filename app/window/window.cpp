@@ -4,7 +4,6 @@
 #include "ui/utf8.h"
 #include "window/desktop.h"
 #include "window/glfw.h"
-#include "window/imgui_frame.h"
 
 #include <cmath>
 

@@ -1,15 +1,18 @@
-#include "window/imgui_frame.h"
+#include "window/gl_host.h"
 
 #include "ui/imgui_compat.h"
 
 #include <glad/gl.h>
+#include <utility>
 
 namespace gridscope::window {
+namespace {
 
 void draw_imgui_frame() {
     ImGui_ImplOpenGL3_RenderDrawData(ImGui::GetDrawData());
 }
 
+/// Never 0, and equal for frames that look the same while their textures are unchanged.
 std::uint64_t imgui_frame_hash() {
     const ImDrawData& frame = *ImGui::GetDrawData();
     std::uint64_t hash = 0;
@@ -22,7 +25,44 @@ std::uint64_t imgui_frame_hash() {
     return hash | 1U;
 }
 
-render::Image read_imgui_frame() {
+} // namespace
+
+unsigned GlHost::paint(ui::Canvas canvas, const figure::Figure& figure, double scale,
+                       figure::Colour background) {
+    std::optional<render::GlPainter>& painter = painters_.at(static_cast<std::size_t>(canvas));
+    if (!painter) {
+        painter.emplace();
+    }
+    damage();
+    return painter->paint(figure, scale, background);
+}
+
+std::string GlHost::cell_path() const {
+    const auto& painter = painters_[static_cast<std::size_t>(ui::Canvas::main)];
+    return painter ? painter->cell_path() : "";
+}
+
+void GlHost::upload_fonts() {
+    ui::compat::upload_fonts();
+    damage();
+}
+
+bool GlHost::draw_if_changed() {
+    const std::uint64_t hash = imgui_frame_hash();
+    if (hash == std::exchange(presented_, hash)) {
+        return false;
+    }
+    draw_imgui_frame();
+    return true;
+}
+
+void GlHost::release_painters() {
+    for (auto& painter : painters_) {
+        painter.reset();
+    }
+}
+
+render::Image GlHost::capture() {
     const ImDrawData& frame = *ImGui::GetDrawData();
     render::Image image{static_cast<int>(frame.DisplaySize.x * frame.FramebufferScale.x),
                         static_cast<int>(frame.DisplaySize.y * frame.FramebufferScale.y),

@@ -1,0 +1,29 @@
+#include "window/window_png.h"
+
+#include "core/files.h"
+#include "export/export.h"
+#include "render/headless_context.h"
+#include "ui/app.h"
+#include "window/gl_host.h"
+
+namespace gridscope::window {
+
+std::string window_png(const scene::Scene& scene, figure::Size size) {
+    exporting::page_size({.size = size}); // The same limits as any other picture.
+    const render::HeadlessContext context;
+    const ScratchFolder nowhere;
+    GlHost host;
+    ui::App app(host, {nowhere.path(), nowhere.path(), nowhere.path()}, scene);
+    const ImGuiBackend backend;
+    const ui::State& state = app.state();
+    do {
+        state.runner.wait();
+        app.frame({size});
+    } while (app.next_frame_in() == 0 || state.status.busy);
+    if (!state.status.error.empty()) {
+        throw Error(state.status.error);
+    }
+    return exporting::encode_png(host.capture(), state.scene);
+}
+
+} // namespace gridscope::window

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "figure/shapes.h"
+#include "scene/scene.h"
+
+namespace gridscope::window {
+
+/// A PNG file's bytes: the whole window as it would show the scene, drawn with no display and with
+/// the default settings. Throws an Error if the scene does not run.
+std::string window_png(const scene::Scene& scene, figure::Size size);
+
+} // namespace gridscope::window
