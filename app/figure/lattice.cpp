@@ -77,15 +77,17 @@ CellAddress CellAxis::address_of(std::uint64_t ordinal) const {
 
 std::uint64_t CellAxis::ordinal_of(CellAddress address) const {
     std::uint64_t ordinal = 0;
-    for (auto level = levels.rbegin(); level != levels.rend(); ++level) {
-        if (level->count == 1) {
+    std::uint64_t below = 1;
+    for (const AxisLevel& level : levels) {
+        if (level.count == 1) {
             continue;
         }
         const std::uint64_t repeats =
-            level->stride.outer != 0
-                ? address.outer / level->stride.outer
-                : static_cast<std::uint64_t>(address.inner / level->stride.inner);
-        ordinal = ordinal * level->count + repeats % level->count;
+            level.stride.outer != 0
+                ? address.outer / level.stride.outer
+                : static_cast<std::uint64_t>(address.inner / level.stride.inner);
+        ordinal += below * (repeats % level.count);
+        below *= level.count;
     }
     return ordinal;
 }

@@ -11,7 +11,10 @@ struct CellAddress {
     std::uint64_t outer = 0;
     std::int64_t inner = 0;
 
-    auto operator<=>(const CellAddress&) const = default;
+    bool operator==(const CellAddress&) const = default;
+    bool operator<(CellAddress other) const {
+        return outer != other.outer ? outer < other.outer : inner < other.inner;
+    }
     CellAddress operator+(CellAddress other) const {
         return {outer + other.outer, inner + other.inner};
     }

@@ -24,12 +24,13 @@ void caption_with_chips(const Canvas& canvas, Rect strip, const std::vector<std:
         room -= width_of(chip) + gap;
         return !canvas.context.interactive || room < 0;
     });
-    for (auto chip = chips.rbegin(); chip != chips.rend(); ++chip) {
-        const Rect area = take_right(strip, width_of(*chip), gap);
-        canvas.box(area, chip->chosen ? canvas.colours.accent_soft : canvas.colours.well, 10);
-        canvas.label(area, chip->label, small_chip_font,
-                     chip->chosen ? canvas.colours.accent : canvas.colours.ink, Align::centre);
-        canvas.figure.regions.push_back({.area = area, .change = chip->change, .help = chip->help});
+    std::reverse(chips.begin(), chips.end());
+    for (const Chip& chip : chips) {
+        const Rect area = take_right(strip, width_of(chip), gap);
+        canvas.box(area, chip.chosen ? canvas.colours.accent_soft : canvas.colours.well, 10);
+        canvas.label(area, chip.label, small_chip_font,
+                     chip.chosen ? canvas.colours.accent : canvas.colours.ink, Align::centre);
+        canvas.figure.regions.push_back({.area = area, .change = chip.change, .help = chip.help});
     }
     if (!canvas.label_if_fits(strip, wordings, caption_font, canvas.colours.muted)) {
         canvas.label(strip, wordings.back(), caption_font, canvas.colours.muted);

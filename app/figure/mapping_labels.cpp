@@ -157,7 +157,7 @@ std::vector<std::string> tile_names(const Launch& launch, const Pane& pane, Cell
 void label_cells(const Canvas& canvas, const Pane& pane,
                  const std::shared_ptr<const CellPaint>& paint, std::span<const CellPatch> lit) {
     const double pitch = pane.pitch();
-    if (pane.solid || pitch < 13) {
+    if (pane.solid || pitch < (pane.lattice.rows.count() == 1 ? 13 : 17)) {
         return;
     }
     std::vector<CellWords> cells;

@@ -207,7 +207,7 @@ BlockGroup block_group(const Context& context, const Pane* threads, const Pane* 
 
 std::shared_ptr<CellPaint> trace_paint(const Context& context, const Pane& pane, BlockGroup group) {
     const scene::LaunchResult& launch = context.shown();
-    const std::shared_ptr<CellPaint> paint = plain_paint(context.view.theme, CellState::idle);
+    std::shared_ptr<CellPaint> paint = plain_paint(context.view.theme, CellState::idle);
     const std::shared_ptr<const ColourScheme> scheme = colour_scheme(context, pane.buffer, group);
     paint->colours = {scheme, &scheme->colours};
     paint->key = scheme->key;

@@ -163,14 +163,14 @@ Rect Pane::clip() const {
 
 std::optional<CellAddress> Pane::cell_at(Point point) const {
     if (solid) {
-        const std::vector<SolidFace> faces = solid->faces();
-        for (auto face = faces.rbegin(); face != faces.rend(); ++face) {
-            if (const Point on_face = face->frame.inverse(point); face->area.contains(on_face)) {
-                return face->lattice.address_of({face->lattice.columns.ordinal_at(on_face.x),
-                                                 face->lattice.rows.ordinal_at(on_face.y)});
+        std::optional<CellAddress> nearest;
+        for (const SolidFace& face : solid->faces()) {
+            if (const Point on_face = face.frame.inverse(point); face.area.contains(on_face)) {
+                nearest = face.lattice.address_of({face.lattice.columns.ordinal_at(on_face.x),
+                                                   face.lattice.rows.ordinal_at(on_face.y)});
             }
         }
-        return std::nullopt;
+        return nearest;
     }
     const std::optional<CellPlace> place = lattice.place_at(point);
     return place ? std::optional(lattice.address_of(*place)) : std::nullopt;

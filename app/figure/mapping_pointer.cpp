@@ -10,8 +10,8 @@ namespace gridscope::figure {
 namespace {
 
 /// `ranges` are those of the buffer and of its overruns.
-Selection element_at(const Pane& pane, const std::string& name,
-                     const std::vector<CellRange>& ranges, Point point) {
+Selection element_under(const Pane& pane, const std::string& name,
+                        const std::vector<CellRange>& ranges, Point point) {
     const std::optional<CellAddress> cell = pane.cell_at(point);
     if (!cell || std::none_of(ranges.begin(), ranges.end(),
                               [&](const CellRange& range) { return range.contains(*cell); })) {
@@ -21,7 +21,7 @@ Selection element_at(const Pane& pane, const std::string& name,
 }
 
 /// A block's label stands for the block, and an unused lane for its warp.
-Selection thread_at(const Pane& pane, std::uint32_t threads_per_block, Point point) {
+Selection thread_under(const Pane& pane, std::uint32_t threads_per_block, Point point) {
     const CellRange& range = pane.arrangement.range;
     if (const std::optional<CellAddress> cell = pane.cell_at(point)) {
         if (!range.contains(*cell)) {
@@ -95,11 +95,11 @@ void add_pane_region(const Canvas& canvas, const Pane& pane,
         std::vector<CellRange> ranges = overruns(canvas.context.shown(), *pane.buffer);
         ranges.push_back(pane.arrangement.range);
         region.select = [shared, ranges, name = launch.buffers[*pane.buffer].name](Point point) {
-            return element_at(*shared, name, ranges, point);
+            return element_under(*shared, name, ranges, point);
         };
     } else {
         region.select = [shared, threads = launch.threads_per_block()](Point point) {
-            return thread_at(*shared, threads, point);
+            return thread_under(*shared, threads, point);
         };
     }
     const bool one_row = pane.arrangement.kind == Arrangement::Kind::textbook;

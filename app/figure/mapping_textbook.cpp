@@ -55,8 +55,10 @@ struct Textbook {
             canvas.box(area, mix(block_colour(sizes.grid, block), canvas.colours.card, 0.62), 4);
             canvas.label_if_fits(area, {std::to_string(block)}, {Face::mono_bold, 13},
                                  canvas.colours.ink, Align::centre);
-            const Selection selection{Selection::Kind::block, {block, 0}};
-            canvas.figure.regions.push_back({area, [selection](Point) { return selection; }});
+            canvas.figure.regions.push_back(
+                {area, [block](Point) {
+                     return Selection{Selection::Kind::block, {block, 0}};
+                 }});
         }
     }
 

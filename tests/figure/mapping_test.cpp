@@ -131,7 +131,7 @@ TEST_CASE("zooming keeps the cell under the pointer, down to one cell") {
 TEST_CASE("every thread in orbit can be picked from some angle") {
     MappedScene mapped("stencil-3d",
                        {.grid = "2,1,2", .block = "2,3,2", .view = {{"orbit", "true"}}});
-    std::set<ThreadRef> seen;
+    std::set<std::uint64_t> seen;
     for (const double yaw : {1.0, -1.0}) {
         mapped.view.yaw = yaw;
         const Region pane = mapped.panes()[0];
@@ -139,7 +139,7 @@ TEST_CASE("every thread in orbit can be picked from some angle") {
             for (double x = pane.area.x; x < pane.area.right(); x += 12) {
                 if (const Selection picked = pane.select({x, y});
                     picked.kind == Selection::Kind::thread) {
-                    seen.insert(picked.thread);
+                    seen.insert(picked.thread.block * 12 + picked.thread.thread);
                 }
             }
         }

@@ -45,12 +45,10 @@ Figure cells_alone(Figure figure) {
 }
 
 Selection picked_at(const Figure& figure, Point point) {
-    for (auto region = figure.regions.rbegin(); region != figure.regions.rend(); ++region) {
-        if (region->select && region->area.contains(point)) {
-            return region->select(point);
-        }
-    }
-    return {};
+    const auto region =
+        std::find_if(figure.regions.rbegin(), figure.regions.rend(),
+                     [&](const Region& part) { return part.select && part.area.contains(point); });
+    return region != figure.regions.rend() ? region->select(point) : Selection{};
 }
 
 scene::Scene random_scene(std::mt19937& random) {
@@ -197,8 +195,10 @@ TEST_CASE_FIXTURE(MappingEasel, "far out, a fine pattern has no bands of moiré"
     const Image image = paint(far_figure({}));
     for (int left = 0; left < 200; left += 8) {
         double sum = 0;
-        for (int i = 0; i < 8 * 200; ++i) {
-            sum += pixel(image, left + i % 8, i / 8).b;
+        for (int y = 0; y < 200; ++y) {
+            for (int x = left; x < left + 8; ++x) {
+                sum += pixel(image, x, y).b;
+            }
         }
         CHECK(std::abs(sum / (8 * 200) - 0x80) < 12);
     }
