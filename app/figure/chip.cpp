@@ -120,11 +120,26 @@ private:
                })->first;
     }
 
+    /// On a real GPU, a warp that has ended holds no threads and no registers.
+    std::uint64_t held_by(ScheduledBlock item, SmResource resource) const {
+        const scene::LaunchResult& launch = context_.result().launches[item.launch];
+        const std::uint64_t whole = launch.occupancy.use(resource).per_block;
+        if (index_->launches[item.launch].warp_ends.empty() || resource == SmResource::blocks ||
+            resource == SmResource::shared) {
+            return whole;
+        }
+        const std::size_t count = launch.launch.warps_per_block();
+        const auto warps = std::span(launch.trace.schedule.warps).subspan(item.block * count, count);
+        return whole * std::count_if(warps.begin(), warps.end(), [&](const Span& warp) {
+                   return static_cast<double>(warp.end) > now_;
+               }) / count;
+    }
+
     std::uint64_t taken(const Residents& residents, SmResource resource) const {
         std::uint64_t total = 0;
         for (const auto& item : residents) {
             if (item) {
-                total += context_.result().launches[item->launch].occupancy.use(resource).per_block;
+                total += held_by(*item, resource);
             }
         }
         return total;

@@ -84,6 +84,11 @@ std::uint64_t BlockTimes::ended_by(double time) const {
     return count_up_to(ends, time);
 }
 
+std::uint64_t IndexedLaunch::resident_warps(double time, std::uint32_t warps_per_block) const {
+    return warp_ends.empty() ? times.running_at(time) * warps_per_block
+                             : times.started_by(time) * warps_per_block - count_up_to(warp_ends, time);
+}
+
 SlotRow::const_iterator ScheduleIndex::first_after(const SlotRow& row, double time) const {
     return std::partition_point(row.begin(), row.end(), [&](ScheduledBlock item) {
         return static_cast<double>(span(item).end) <= time;
@@ -133,6 +138,12 @@ ScheduleIndex index_schedules(const std::vector<const Schedule*>& schedules) {
     }
     for (auto& launch : index.launches) {
         std::sort(launch.times.ends.begin(), launch.times.ends.end());
+        if (launch.schedule->timing == Timing::measured) {
+            for (const Span& warp : launch.schedule->warps) {
+                launch.warp_ends.push_back(warp.end);
+            }
+            std::sort(launch.warp_ends.begin(), launch.warp_ends.end());
+        }
     }
     for (auto& [sm, open] : lanes) {
         open.lane.sm = sm;

@@ -32,6 +32,11 @@ struct IndexedLaunch {
     const Schedule* schedule = nullptr;
     BlockTimes times;
     std::vector<std::uint32_t> start_order;
+    /// Sorted. A real SM takes back each warp's room as it ends; the model's waits for the block,
+    /// and leaves this empty.
+    std::vector<Ticks> warp_ends;
+
+    std::uint64_t resident_warps(double time, std::uint32_t warps_per_block) const;
 };
 
 /// A scene's blocks, sorted so that a frame only searches for what it shows.

@@ -1,3 +1,4 @@
+#include "core/text.h"
 #include "figure/glossary.h"
 #include "figure/timeline.h"
 
@@ -19,9 +20,9 @@ std::vector<LegendEntry> timeline_legend(const Canvas& canvas, LaneStyle style) 
     const Context& context = canvas.context;
     const auto launch = static_cast<std::uint32_t>(context.shown_index());
     if (style == LaneStyle::load) {
-        return {{"an SM that is full", load_colour(canvas, 1)},
-                {"partly full", load_colour(canvas, 0.3)},
-                {"empty", canvas.colours.well}};
+        return {{"an SM with " + counted(index_of(context.snapshot.result)->rows, "block"), load_colour(canvas, 1)},
+                {"with fewer", load_colour(canvas, 0.3)},
+                {"with none", canvas.colours.well}};
     }
     std::vector<LegendEntry> entries = {{"a resident block", scheduled_colour(canvas, {launch, 0}),
                                          Swatch::filled, std::string(meaning_of("resident"))},

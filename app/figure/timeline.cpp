@@ -54,6 +54,17 @@ std::string launches_headline(const scene::Result& result, const ScheduleIndex& 
                            : " on separate streams overlap only as one of them drains");
 }
 
+std::string overlap_caveat(const Context& context) {
+    const std::size_t held = index_of(context.snapshot.result)->rows;
+    const std::uint32_t whole = context.shown().occupancy.blocks_per_sm;
+    if (held <= whole || context.result().launches.size() > 1) {
+        return {};
+    }
+    return fmt::format("An SM has room for {}, yet up to {} overlap here: it takes the next block "
+                       "as soon as enough warps of the earlier ones have ended.",
+                       counted(whole, "whole block"), held);
+}
+
 /// Every SM, with `blocks` spread evenly over their slots.
 void draw_wave(const Canvas& canvas, Rect area, std::string_view title, std::uint64_t blocks) {
     canvas.caption(area, title);
@@ -139,7 +150,7 @@ std::string schedule_caveat(const Context& context) {
             return span.end - span.start <= schedule.timer_step;
         }));
     if (brief == 0) {
-        return {};
+        return overlap_caveat(context);
     }
     return fmt::format("{} of {} lasted no longer than one step of the GPU's timer ({}): "
                        "too short to measure.",

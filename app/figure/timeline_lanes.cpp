@@ -221,8 +221,10 @@ private:
 } // namespace
 
 bool shows_load(const TimeFrame& frame, const ScheduleIndex& index) {
-    if (frame.row_pitch() < 1 || frame.row_pitch() >= 10) {
-        return frame.row_pitch() < 1;
+    // Even blurred bars tell one launch from another, which shading would not.
+    const double thinnest = index.launches.size() > 1 ? 0.25 : 1;
+    if (frame.row_pitch() < thinnest || frame.row_pitch() >= 10) {
+        return frame.row_pitch() < thinnest;
     }
     std::uint64_t visible = 0;
     const auto [first, past] = frame.visible_lanes();

@@ -6,6 +6,7 @@ view_picture() {
 }
 
 view_picture schedule mandelbrot --device classroom --view schedule
+view_picture schedule-measured h100-one-block-more
 view_picture chip block-work --device classroom --part chip --playhead 0.5
 view_picture runs matrix-add --device classroom --view schedule --schedule-page runs
 view_picture occupancy registers-hungry --device h100 --view occupancy

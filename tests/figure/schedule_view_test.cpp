@@ -66,6 +66,33 @@ TEST_CASE("doubtful times are flagged, and a prediction stands beside a measured
     CHECK(says(drawn.by(draw_timeline), "timed with the probes"));
 }
 
+TEST_CASE("blocks that overlap because their warps end early are explained, and counted by warp") {
+    Drawn drawn("block-work", {.grid = "2", .block = "1024"});
+    drawn.edit([](scene::Result& result) {
+        Schedule& schedule = result.launches[0].trace.schedule;
+        schedule = {.timing = Timing::measured, .blocks = {{0, 0, 2000}, {0, 1000, 3000}}, .timer_step = 32};
+        schedule.warps.assign(31, {0, 0, 1000});
+        schedule.warps.push_back(schedule.blocks[0]);
+        schedule.warps.resize(64, schedule.blocks[1]);
+    });
+    CHECK(says(drawn.by(draw_schedule), "room for 1 whole block, yet up to 2 overlap"));
+    CHECK(says(drawn.by(draw_schedule), "at most 33 of"));
+    CHECK(says(drawn.by(draw_chip), "1,056 of 1,536"));
+}
+
+TEST_CASE("the recordings of real GPUs are laid out cleanly, with measured time") {
+    for (const std::string& name : scene::shipped_recordings()) {
+        INFO(name);
+        const Drawn drawn(scene::open(name));
+        CHECK(says(drawn.by(draw_timeline), "measured time"));
+        for (const test::DrawView draw : {draw_timeline, draw_schedule, draw_chip}) {
+            for (const Size size : {Size{480, 200}, Size{700, 600}, Size{1400, 800}}) {
+                CHECK(test::layout_faults(drawn.by(draw, size)) == "");
+            }
+        }
+    }
+}
+
 TEST_CASE("idle SMs fold into one line") {
     const Drawn drawn("block-work", {.grid = "3", .device = "h100"});
     CHECK(says(drawn.by(draw_timeline), "129 more SMs stay idle"));
