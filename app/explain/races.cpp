@@ -11,19 +11,26 @@ namespace {
 
 constexpr std::size_t most_races_told = 6;
 
-/// The thread's access to the raced element, of that kind.
-const PathAccess* find_made(const Path& path, const Access& access, AccessKind kind) {
+bool touches(const PathAccess& made, const Access& access, AccessKind kind) {
+    return made.access.array.name == access.array.name && made.access.index == access.index &&
+           made.access.kind == kind;
+}
+
+/// The racing access itself, in its thread's path.
+const PathAccess* find_made(const Path& path, const Access& access) {
     const auto found = std::ranges::find_if(path.accesses, [&](const PathAccess& made) {
-        return made.access.array.name == access.array.name && made.access.index == access.index &&
-               made.access.kind == kind;
+        return touches(made, access, access.kind) && made.access.line == access.line;
     });
     return found == path.accesses.end() ? nullptr : &*found;
 }
 
 bool reads_then_writes(const Path& path, const Access& access) {
-    const PathAccess* read = find_made(path, access, AccessKind::read);
-    const PathAccess* write = find_made(path, access, AccessKind::write);
-    return read != nullptr && write != nullptr && read < write;
+    const auto read = std::ranges::find_if(path.accesses, [&](const PathAccess& made) {
+        return touches(made, access, AccessKind::read);
+    });
+    return std::any_of(read, path.accesses.end(), [&](const PathAccess& made) {
+        return touches(made, access, AccessKind::write);
+    });
 }
 
 Cause lost_update(const Subject& subject, const Race& race, const PathAccess& made) {
@@ -44,8 +51,8 @@ std::string barrier_place(const Subject& subject, const Race& race, const Path& 
                           const Path& second) {
     const auto [early, late] = std::minmax(race.first.line, race.second.line);
     if (early == late) {
-        const PathAccess* one = find_made(first, race.first, race.first.kind);
-        const PathAccess* other = find_made(second, race.second, race.second.kind);
+        const PathAccess* one = find_made(first, race.first);
+        const PathAccess* other = find_made(second, race.second);
         const bool in_one_turn =
             one != nullptr && other != nullptr && one->decisions_before == other->decisions_before;
         return in_one_turn
@@ -118,14 +125,14 @@ std::optional<Cause> race_cause(Inquiry& inquiry, const Race& race) {
     const Subject& subject = inquiry.subject;
     const Path& first = inquiry.path_of(race.first.thread);
     const Path& second = inquiry.path_of(race.second.thread);
-    const PathAccess* made = find_made(first, race.first, race.first.kind);
+    const PathAccess* made = find_made(first, race.first);
     const bool in_one_block = race.first.thread.block == race.second.thread.block;
     const bool both_write =
         race.first.kind == AccessKind::write && race.second.kind == AccessKind::write;
     const bool both_update =
         reads_then_writes(first, race.first) && reads_then_writes(second, race.second);
     if (made != nullptr && (both_write || both_update)) {
-        const PathAccess* other = find_made(second, race.second, race.second.kind);
+        const PathAccess* other = find_made(second, race.second);
         std::optional<Cause> cause = index_mistake(inquiry, *made);
         cause = cause ? cause : row_overrun(inquiry, *made);
         cause = cause || other == nullptr ? cause : row_overrun(inquiry, *other);

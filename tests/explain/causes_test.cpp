@@ -152,6 +152,10 @@ TEST_SUITE("compiler") {
                        "k;\n__syncthreads();\nb[i] += s[99 - i];\n}",
                        "1", "100"),
              {"race", "after line 7 too"}},
+            {with_body("b[i] = a[i];\n__syncthreads();\nfor (int s = 1; s < n; s *= 2) {\nif (i >= "
+                       "s) b[i] += b[i - s];\n__syncthreads();\n}",
+                       "1", "100"),
+             {"race", "read into a variable first"}},
             {with_body("assert(i < n);", "4", "32"), {"assertion", "i < n is false (100 < 100)"}},
             {with_body("if (i < 8) *(int4*)(b + 4 * i + 1) = int4{};", "1", "32"),
              {"misaligned", "8 threads use"}},
