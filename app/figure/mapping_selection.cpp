@@ -199,19 +199,19 @@ std::vector<Point> arc_ends(const Pane& pane, const Involved& involved) {
     return ends;
 }
 
-/// It bows upwards, or downwards if it would cross `ceiling`; with none it is straight. It stops
-/// short of the middle of each cell.
-std::vector<Point> arc_between(Point from, Point to, std::optional<double> ceiling, double from_gap,
+/// A bow goes upwards, or downwards if it would cross `ceiling`. It stops short of each cell's
+/// middle.
+std::vector<Point> arc_between(Point from, Point to, bool bowed, double ceiling, double from_gap,
                                double to_gap) {
     const Point chord = to - from;
     const Point middle = (from + to) * 0.5;
     Point control = middle + Point{chord.y, -chord.x} * (chord.x < 0 ? -0.32 : 0.32);
     const double bend = from.y - 2 * control.y + to.y;
-    if (ceiling && control.y < std::min(from.y, to.y) &&
-        (from.y * to.y - control.y * control.y) / bend < *ceiling) {
+    if (control.y < std::min(from.y, to.y) &&
+        (from.y * to.y - control.y * control.y) / bend < ceiling) {
         control = middle + (middle - control) * 0.6;
     }
-    control = ceiling ? control : middle;
+    control = bowed ? control : middle;
     const auto clear_of = [](Point point, Point end, double gap) {
         return std::max(std::abs(point.x - end.x), std::abs(point.y - end.y)) >= gap;
     };
@@ -318,11 +318,12 @@ void draw_selection_arcs(const Canvas& canvas, const Pane& threads, const Pane& 
         return;
     }
     const bool stacked = data.viewport.area.y > threads.viewport.area.bottom();
-    const auto ceiling = stacked ? std::nullopt : std::optional(threads.viewport.area.y - 4);
+
     const auto gap = [](const Pane& pane) { return std::max(pane.pitch(), 6.0) / 2 + 1; };
     for (const Point from : arc_ends(threads, involved_in(context, selection, {}))) {
         for (const Point to : arc_ends(data, involved_in(context, selection, data.buffer))) {
-            const std::vector<Point> arc = arc_between(from, to, ceiling, gap(threads), gap(data));
+            const std::vector<Point> arc = arc_between(
+                from, to, !stacked, threads.viewport.area.y - 4, gap(threads), gap(data));
             canvas.figure.items.emplace_back(Path{arc, canvas.colours.card.with_alpha(150), 4});
             canvas.figure.items.emplace_back(Path{arc, canvas.colours.ink, 1.6});
         }
