@@ -1,4 +1,5 @@
 gridscope_layer(sim gridscope_compiler)
-# Unoptimised, the simulator is too slow to use. A kernel's arithmetic must be neither fused nor
-# moved across a change of rounding mode.
-target_compile_options(gridscope_sim PRIVATE -O2 -ffp-contract=off -frounding-math -fno-math-errno)
+# Unoptimised, or with checked indexing in its loops over lanes, the simulator is too slow to use.
+# A kernel's arithmetic must be fused only where the GPU's is.
+target_compile_options(gridscope_sim PRIVATE
+  -O3 -U_GLIBCXX_ASSERTIONS -ffp-contract=off -fno-math-errno)

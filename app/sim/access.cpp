@@ -24,6 +24,21 @@ template <class Number> Number number_at(const std::byte* place) {
     return number;
 }
 
+template <class Number>
+void load_as(Reg output, Warp& warp, const Pointers& pointers, std::size_t skip, Mask lanes) {
+    if constexpr (sizeof(Number) >= 4) {
+        if (output.wide == (sizeof(Number) == 8)) {
+            Lanes<Number>& row = warp.row<Number>(output);
+            for_lanes(lanes,
+                      [&](U32 lane) { row[lane] = number_at<Number>(pointers[lane] + skip); });
+            return;
+        }
+    }
+    for (const U32 lane : EachLane{lanes}) {
+        warp.set(output, lane, number_at<Number>(pointers[lane] + skip));
+    }
+}
+
 /// Lanes take their turns in order. Returns those that changed memory.
 template <class Number>
 Mask transfer_as(const Op& op, Warp& warp, const Pointers& pointers, Mask lanes) {
@@ -31,11 +46,7 @@ Mask transfer_as(const Op& op, Warp& warp, const Pointers& pointers, Mask lanes)
     for (U32 nth = 0; nth < op.memory.count; ++nth) {
         const std::size_t skip = nth * sizeof(Number);
         if (op.memory.kind == AccessKind::read) {
-            Lanes<U64> values{};
-            for (const U32 lane : EachLane{lanes}) {
-                values[lane] = number_at<Number>(pointers[lane] + skip);
-            }
-            warp.write(op.out[nth], values, lanes);
+            load_as<Number>(op.out[nth], warp, pointers, skip, lanes);
             continue;
         }
         const Lanes<U64> values = warp.read(op.in[1 + nth]);
@@ -64,6 +75,28 @@ Mask transfer(const Op& op, Warp& warp, const Pointers& pointers, Mask lanes) {
     case 4: return transfer_as<U32>(op, warp, pointers, lanes);
     default: return transfer_as<U64>(op, warp, pointers, lanes);
     }
+}
+
+Lanes<U64> shifted(const Lanes<U64>& addresses, U64 distance) {
+    Lanes<U64> moved;
+    for (U32 lane = 0; lane < warp_size; ++lane) {
+        moved[lane] = addresses[lane] + distance;
+    }
+    return moved;
+}
+
+Lanes<U64> generic_addresses(const Op& op, Warp& warp) {
+    const bool is_shared = op.memory.space == AddressSpace::shared;
+    const U64 kept = low_bits(is_shared ? 32 : 64);
+    const U64 window = is_shared ? region_start(shared_region) : 0;
+    const auto from = [&](const auto& bases) {
+        Lanes<U64> addresses;
+        for (U32 lane = 0; lane < warp_size; ++lane) {
+            addresses[lane] = window + ((bases[lane] + static_cast<U64>(op.offset)) & kept);
+        }
+        return addresses;
+    };
+    return op.in[0].wide ? from(warp.row<U64>(op.in[0])) : from(warp.row<U32>(op.in[0]));
 }
 
 /// An array, where it starts among generic addresses, and the addresses that are blamed on it.
@@ -102,9 +135,7 @@ void locate(Warp& warp, const Request& request, Pointers& pointers) {
     const Space space = block.program.arrays[request.array].ref.space;
     if (space == Space::shared) {
         std::byte* const bytes = block.shared(request.array).bytes.data();
-        for (const U32 lane : EachLane{request.lanes}) {
-            pointers[lane] = bytes + request.offsets[lane];
-        }
+        for_lanes(request.lanes, [&](U32 lane) { pointers[lane] = bytes + request.offsets[lane]; });
     } else if (space == Space::local) {
         for (const U32 lane : EachLane{request.lanes}) {
             pointers[lane] =
@@ -119,14 +150,7 @@ void locate(Warp& warp, const Request& request, Pointers& pointers) {
 class WarpAccess {
 public:
     WarpAccess(const Op& op, Warp& warp)
-        : op_(op), warp_(warp), block_(warp.block), addresses_(warp.read(op.in[0])) {
-        const bool is_shared = op.memory.space == AddressSpace::shared;
-        const U64 kept = low_bits(is_shared ? 32 : 64);
-        const U64 window = is_shared ? region_start(shared_region) : 0;
-        for (U64& address : addresses_) {
-            address = window + ((address + static_cast<U64>(op.offset)) & kept);
-        }
-    }
+        : op_(op), warp_(warp), block_(warp.block), addresses_(generic_addresses(op, warp)) {}
 
     void run(Mask lanes) {
         for (Mask left = lanes; left != 0;) {
@@ -137,7 +161,7 @@ public:
             warp_.note_poll(addresses_[lowest_lane(lanes)]);
             block_.polls_global = global_ != 0;
         }
-        warp_.spend(12 + lane_count(lanes) * (global_ != 0 ? 2 : 1));
+        warp_.spend(16 + lane_count(global_ | other_));
     }
 
 private:
@@ -147,22 +171,25 @@ private:
         const Target target = target_of(warp_, first, addresses_[first]);
         Pointers pointers;
         Request request{.op = op_,
-                        .offsets = addresses_,
+                        .offsets = shifted(addresses_, 0 - target.start),
                         .array = target.array,
                         .start = target.start,
                         .pointers = &pointers};
-        for (U64& offset : request.offsets) {
-            offset -= target.start;
-        }
-        Mask lanes = left & lanes_where([&](U32 lane) { return target.reaches(addresses_[lane]); });
-        lanes |= lane_bit(first);
         const Array* array =
             target.array == no_array ? nullptr : &block_.program.arrays[target.array];
         const Space space = array ? array->ref.space : Space::global;
-        if (space == Space::local) {
-            lanes = with_same_local(lanes, target);
+        Mask lanes = space == Space::local ? with_same_local(left, target) : left;
+        const U64 size = array && may_access(space) ? array->bytes : 0;
+        const Mask bad = lanes & bad_lanes(request.offsets, size);
+        request.lanes = lanes & ~bad;
+        if (bad != 0) {
+            // The others are bound for another array.
+            request.dropped = bad & (lane_bit(first) | lanes_where([&](U32 lane) {
+                                         return target.reaches(addresses_[lane]);
+                                     }));
+            lanes = request.lanes | request.dropped;
+            drop(request, size);
         }
-        check_bounds(request, lanes, array && may_access(space) ? array->bytes : 0);
         (space == Space::global ? global_ : space == Space::shared ? shared_ : other_) |= lanes;
         if (request.lanes != 0) {
             locate(warp_, request, pointers);
@@ -195,17 +222,21 @@ private:
         }
     }
 
-    void check_bounds(Request& request, Mask lanes, U64 size) {
+    /// Those that are outside the array or misaligned.
+    Mask bad_lanes(const Lanes<U64>& offsets, U64 size) const {
         const U64 bytes = op_.memory.bytes;
-        const U64 end = size < bytes ? 0 : size - bytes + 1;
-        const Lanes<U64>& offsets = request.offsets;
-        request.dropped = lanes & lanes_where([&](U32 lane) {
-                              return (offsets[lane] >= end) | ((offsets[lane] & (bytes - 1)) != 0);
-                          });
-        request.lanes = lanes & ~request.dropped;
-        if (request.dropped != 0) {
-            drop(request, size);
+        // The top bit is set where an offset is below 0 or past the last; a low bit, where it is
+        // askew.
+        const U64 telling = U64{1} << 63 | (bytes - 1);
+        const U64 last = (size & ~(bytes - 1)) - bytes;
+        const auto badness = [&](U32 lane) {
+            return (offsets[lane] | (last - offsets[lane])) & telling;
+        };
+        U64 any = 0;
+        for (U32 lane = 0; lane < warp_size; ++lane) {
+            any |= badness(lane);
         }
+        return any == 0 ? 0 : lanes_where([&](U32 lane) { return badness(lane) != 0; });
     }
 
     [[gnu::noinline]] void drop(const Request& request, U64 size) {
@@ -254,9 +285,13 @@ private:
         }
         const bool loads = kind == AccessKind::read;
         Counters& counters = block_.worker.counters[block_.program.index_of(op_)];
+        Pattern& pattern = block_.worker.patterns[op_.target];
         counters.active_lanes += lane_count(global_ | shared_);
         if (global_ != 0) {
-            const Footprint footprint = footprint_of(addresses_, global_);
+            if (pattern.changes_to(addresses_, global_, false, sector_bytes)) {
+                pattern.footprint = footprint_of(addresses_, global_);
+            }
+            const Footprint footprint = pattern.footprint;
             ++(loads ? counters.global_load_requests : counters.global_store_requests);
             (loads ? counters.global_load_sectors : counters.global_store_sectors) +=
                 footprint.sectors;
@@ -265,8 +300,11 @@ private:
             warp_.spend(2 * footprint.sectors);
         }
         if (shared_ != 0) {
-            const U32 conflicts = bank_conflicts(addresses_, shared_, op_.memory.bytes,
-                                                 block_.machine.device.shared_banks());
+            if (pattern.changes_to(addresses_, shared_, true, bank_bytes)) {
+                pattern.conflicts = bank_conflicts(addresses_, shared_, op_.memory.bytes,
+                                                   block_.machine.device.shared_banks());
+            }
+            const U32 conflicts = pattern.conflicts;
             ++counters.shared_requests;
             (loads ? counters.shared_load_conflicts : counters.shared_store_conflicts) += conflicts;
             warp_.clock += shared_request_ticks + conflict_ticks * conflicts;

@@ -30,8 +30,7 @@ Block::Block(Machine& whole, Worker& host)
         warps.emplace_back(*this, index);
     }
     for (U32 i = 0; i < program.shared_arrays; ++i) {
-        const U64 bytes = program.arrays[program.global_arrays + i].bytes;
-        shared_.push_back({Bytes(bytes), Shadow(bytes)});
+        shared_.emplace_back(program.arrays[program.global_arrays + i].bytes);
     }
 }
 
@@ -47,7 +46,7 @@ void Block::start(U64 nth) {
     suspect_.reset();
     ordering.start(first_slot, threads);
     for (SharedArray& array : shared_) {
-        std::ranges::fill(array.bytes, std::byte{0});
+        array.start();
         worker.effort += array.bytes.size() / 128;
     }
     for (Warp& warp : warps) {
@@ -227,6 +226,9 @@ void Block::check_divergence() {
 void Block::release(std::span<const Waiter> waiters) {
     unwritten_reads.settle(*this);
     ordering.barrier();
+    for (SharedArray& array : shared_) {
+        array.pass_barrier();
+    }
     U64 voters = 0;
     U64 votes = 0;
     Ticks latest = 0;

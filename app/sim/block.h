@@ -1,15 +1,11 @@
 #pragma once
 
 #include "sim/machine.h"
+#include "sim/shared_array.h"
 #include "sim/unwritten_reads.h"
 #include "sim/warp.h"
 
 namespace gridscope::sim {
-
-struct SharedArray {
-    Bytes bytes;
-    Shadow shadow;
-};
 
 /// A block in progress. It is used for one block of the grid after another.
 class Block {

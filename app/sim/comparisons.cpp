@@ -28,7 +28,7 @@ void set_predicates(const Op& op, Warp& warp, Mask lanes) {
             warp.set(op.out[1], lane, op.function(op, {second, x.d}));
         }
     }
-    warp.spend(lane_count(lanes) / 2);
+    warp.spend(lane_count(lanes));
 }
 
 void set_number(const Op& op, Warp& warp, Mask lanes) {
@@ -42,7 +42,7 @@ void set_number(const Op& op, Warp& warp, Mask lanes) {
         }
         warp.set(op.out[0], lane, result);
     }
-    warp.spend(lane_count(lanes) / 2);
+    warp.spend(lane_count(lanes));
 }
 
 U32 take_comparison(Decoder& decoder) {

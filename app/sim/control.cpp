@@ -125,7 +125,7 @@ bool decode_control(Decoder& decoder) {
     Op& op = decoder.op;
     if ((opcode == "bar" || opcode == "barrier") && !decoder.text.has("warp")) {
         if (decoder.text.has("cluster")) {
-            throw Unsupported{"thread block clusters"};
+            throw Unsupported{"thread block clusters", true};
         }
         op.flow = Flow::barrier;
         decode_barrier(decoder);

@@ -6,9 +6,6 @@
 namespace gridscope::sim {
 namespace {
 
-constexpr U64 sector_bytes = 32;
-constexpr U32 bank_bytes = 4;
-
 /// The distinct values of the lanes, in order, at the start of `space`.
 std::span<U64> distinct(const Lanes<U64>& values, Mask lanes, Lanes<U64>& space) {
     U32 count = 0;

@@ -112,7 +112,7 @@ void compute_lanes(const Op& op, Warp& warp, Mask lanes) {
     for (const U32 lane : EachLane{lanes}) {
         warp.set(op.out[0], lane, op.function(op, warp.inputs(op, lane)));
     }
-    warp.spend(lane_count(lanes) / 2);
+    warp.spend(lane_count(lanes));
 }
 
 void copy_inputs(const Op& op, Warp& warp, Mask lanes) {

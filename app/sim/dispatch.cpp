@@ -14,9 +14,11 @@
 namespace gridscope::sim {
 namespace {
 
-constexpr double default_block_budget = 3e8;
-constexpr double default_launch_budget = 4e9;
+constexpr double default_block_budget = 2e8;
+constexpr double default_launch_budget = 4e8;
 constexpr U64 max_threads = U64{1} << 28;
+/// Each reserves address space for a stack and a heap, which counts against a memory cap.
+constexpr U64 max_host_threads = 16;
 /// Less work than this is not worth starting a thread for.
 constexpr U64 effort_for_a_thread = 100'000;
 
@@ -42,17 +44,20 @@ public:
         std::optional<Timeout> timeout;
         for (U64 done = 0; done < count && !timeout;) {
             U64 effort = 0;
+            U64 instructions = 0;
             for (const Core& core : cores_) {
                 effort += core.worker.effort;
+                instructions += core.worker.instructions;
             }
-            if (effort > machine_.launch_budget) {
+            if (instructions > machine_.launch_budget) {
                 timeout = out_of_work(machine_, done);
                 continue;
             }
-            const U64 each = done == 0 ? 1 : effort / done + 1;
-            const U64 affordable = (machine_.launch_budget - effort) / each + 1;
-            const U64 batch = std::min({count - done, affordable, done == 0 ? 1 : 255 * done});
-            run_batch(done, done + batch, each);
+            const auto per_block = [&](U64 total) { return total / std::max<U64>(done, 1) + 1; };
+            const U64 affordable =
+                (machine_.launch_budget - instructions) / per_block(instructions) + 1;
+            const U64 batch = std::min({count - done, affordable, done == 0 ? 1 : 4095 * done});
+            run_batch(done, done + batch, per_block(effort));
             done += batch;
         }
         return {gather(), timeout};
@@ -68,8 +73,8 @@ private:
 
     void run_batch(U64 first, U64 end, U64 effort_each) {
         const U64 worthwhile = (end - first) * effort_each / effort_for_a_thread;
-        const U64 threads = std::max<U64>(
-            1, std::min({U64{std::thread::hardware_concurrency()}, end - first, worthwhile}));
+        const U64 threads = std::max<U64>(1, std::min({U64{std::thread::hardware_concurrency()},
+                                                       max_host_threads, end - first, worthwhile}));
         while (cores_.size() < threads) {
             cores_.emplace_back(machine_);
         }
@@ -78,8 +83,8 @@ private:
         std::vector<std::future<void>> helpers;
         auto core = cores_.begin();
         for (U64 i = 1; i < threads; ++i) {
-            helpers.push_back(std::async(std::launch::async, &ParallelRun::work, this,
-                                         std::ref(*++core), end, stride));
+            helpers.push_back(std::async(std::launch::async | std::launch::deferred,
+                                         &ParallelRun::work, this, std::ref(*++core), end, stride));
         }
         work(cores_.front(), end, stride);
         for (std::future<void>& helper : helpers) {
@@ -158,7 +163,7 @@ private:
         for (U64 turn = 0; turn < machine_.order.size(); ++turn) {
             report_progress(machine_, turn);
             wait_until_fewer_than(machine_.resident_blocks);
-            if (outcome_.gathered.effort > machine_.launch_budget) {
+            if (outcome_.gathered.instructions > machine_.launch_budget) {
                 throw Stopped{out_of_work(machine_, turn)};
             }
             if (spare_.empty()) {

@@ -105,87 +105,116 @@ void GlobalArray::prepare(Page& page, U64 start, AccessKind kind, bool tallies) 
     }
 }
 
-template <AccessKind Kind>
-Contest GlobalArray::tally(Page& page, U64 element, Slot slot, const Asker& asker) {
-    const auto against = [&](Slot other) {
-        return other == slot                                     ? Contest::none
-               : other - asker.block_start < asker.block_threads ? Contest::within_block
-                                                                 : Contest::between_blocks;
+Contest GlobalArray::tally(Page& page, const Request& request, Mask lanes, U64 start,
+                           const Asker& asker) const {
+    const U64 bytes = request.op.memory.bytes;
+    const auto each_element = [&, first_slot = asker.warp_start, bits = element_bits_](auto visit) {
+        if (bits >= 0 && bytes <= element_bytes_) {
+            for_lanes(lanes, [&](U32 lane) {
+                visit((request.offsets[lane] - start) >> bits, first_slot + lane);
+            });
+            return;
+        }
+        for (const U32 lane : EachLane{lanes}) {
+            const U64 offset = request.offsets[lane] - start;
+            for (U64 at = element_at(offset), last = element_at(offset + bytes - 1); at <= last;
+                 ++at) {
+                visit(at, first_slot + lane);
+            }
+        }
     };
     Contest contest = Contest::none;
-    if (page.writes) {
-        Writes& writes = (*page.writes)[element];
-        if (writes.count > 0) {
-            contest = std::max(against(writes.lowest), against(writes.highest));
+    const auto meet = [&](Slot slot, Slot other) {
+        if (other != slot) {
+            contest = std::max(contest, other - asker.block_start < asker.block_threads
+                                            ? Contest::within_block
+                                            : Contest::between_blocks);
         }
-        if constexpr (Kind != AccessKind::read) {
-            writes = {writes.count + (writes.count != ~U32{0} ? 1 : 0),
-                      std::min(writes.lowest, slot), std::max(writes.highest, slot)};
-        }
+    };
+    const AccessKind kind = request.op.memory.kind;
+    if (Writes* const cells = page.writes ? page.writes->data() : nullptr) {
+        each_element([&](U64 element, Slot slot) {
+            Writes& writes = cells[element];
+            if (writes.count > 0) {
+                meet(slot, writes.lowest);
+                meet(slot, writes.highest);
+            }
+            if (kind != AccessKind::read) {
+                writes.add(slot);
+            }
+        });
     }
-    if (page.reads) {
-        Reads reads = (*page.reads)[element];
-        if (Kind != AccessKind::read && reads.count > 0) {
-            contest = std::max({contest, against(reads.lowest),
-                                reads.by_several ? Contest::within_block : Contest::none});
-        }
-        if constexpr (Kind != AccessKind::write) {
-            reads.by_several |= reads.count > 0 && reads.lowest != slot;
-            reads.count += reads.count != low_bits(31) ? 1 : 0;
-            reads.lowest = std::min(reads.lowest, slot);
-            (*page.reads)[element] = reads;
-        }
+    Reads* const cells = page.reads ? page.reads->data() : nullptr;
+    if (cells && kind != AccessKind::read) {
+        each_element([&](U64 element, Slot slot) {
+            if (const Reads& reads = cells[element]; reads.count() > 0) {
+                meet(slot, reads.lowest);
+                contest = std::max(contest, reads.by_several() ? Contest::within_block : contest);
+            }
+        });
+    }
+    if (kind != AccessKind::write) {
+        each_element([cells](U64 element, Slot slot) { cells[element].add(slot); });
     }
     return contest;
 }
 
-template <AccessKind Kind>
-Contest GlobalArray::locate_as(const Request& request, const Asker* asker, Pointers& pointers) {
+/// The lowest of the lanes, and those after it up to the first that is in another page.
+Mask GlobalArray::lanes_in_page(const Request& request, Mask lanes, U64 start) const {
     const U64 page_bytes = page_elements * element_bytes_;
-    const U64 last_byte = request.op.memory.bytes - 1U;
-    Contest contest = Contest::none;
-    // An aligned access never crosses a page, whose size is a multiple of every access's.
-    for (EachLane lanes{request.lanes}; lanes.left != 0;) {
-        const U64 number = element_at(request.offsets[*lanes]) / page_elements;
-        const U64 start = number * page_bytes;
-        Page& page = pages_[number];
-        const PageLock lock(page);
-        prepare(page, start, Kind, asker != nullptr);
-        // Only reads are given the bytes from before the launch.
-        std::byte* const bytes =
-            page.bytes ? page.bytes.get() : const_cast<std::byte*>(before_->data()) + start;
-        for (; lanes.left != 0 && request.offsets[*lanes] - start < page_bytes; ++lanes) {
-            const U64 offset = request.offsets[*lanes] - start;
-            pointers[*lanes] = bytes + offset;
-            if (asker) {
-                const U64 last = element_at(offset + last_byte);
-                for (U64 element = element_at(offset); element <= last; ++element) {
-                    contest = std::max(
-                        contest, tally<Kind>(page, element, asker->warp_start + *lanes, *asker));
-                }
-            }
-        }
+    EachLane rest{lanes};
+    while (rest.left != 0 && request.offsets[*rest] - start < page_bytes) {
+        ++rest;
     }
-    return contest;
+    return lanes & ~rest.left;
 }
 
 Contest GlobalArray::locate(const Request& request, const Asker* asker, Pointers& pointers) {
-    switch (request.op.memory.kind) {
-    case AccessKind::read:
-        raise_flag(was_read_);
-        return locate_as<AccessKind::read>(request, asker, pointers);
-    case AccessKind::write: return locate_as<AccessKind::write>(request, asker, pointers);
-    default:
-        raise_flag(has_atomics_);
-        return locate_as<AccessKind::atomic>(request, asker, pointers);
+    const AccessKind kind = request.op.memory.kind;
+    if (kind != AccessKind::write) {
+        raise_flag(kind == AccessKind::read ? was_read_ : has_atomics_);
     }
+    Contest contest = Contest::none;
+    // An aligned access never crosses a page, whose size is a multiple of every access's.
+    for (Mask left = request.lanes; left != 0;) {
+        const U64 number = element_at(request.offsets[lowest_lane(left)]) / page_elements;
+        const U64 start = number * page_elements * element_bytes_;
+        const Mask lanes = lanes_in_page(request, left, start);
+        left &= ~lanes;
+        Page& page = pages_[number];
+        const PageLock lock(page);
+        prepare(page, start, kind, asker != nullptr);
+        // Only reads are given the bytes from before the launch.
+        std::byte* const bytes =
+            page.bytes ? page.bytes.get() : const_cast<std::byte*>(before_->data()) + start;
+        for_lanes(lanes,
+                  [&](U32 lane) { pointers[lane] = bytes + (request.offsets[lane] - start); });
+        if (asker) {
+            contest = std::max(contest, tally(page, request, lanes, start, *asker));
+        }
+    }
+    return contest;
+}
+
+/// Whether the page's cells would all add the same to a summary.
+bool GlobalArray::is_even(const Page& page) {
+    U32 read = 0;
+    U32 written_once = 0;
+    for (U64 i = 0; page.reads && i < page_elements; ++i) {
+        read += (*page.reads)[i].state != 0 ? 1 : 0;
+    }
+    for (U64 i = 0; page.writes && i < page_elements; ++i) {
+        written_once += (*page.writes)[i].count == 1 ? 1 : 0;
+    }
+    return (!page.reads || read == page_elements) &&
+           (!page.writes || written_once == page_elements);
 }
 
 ElementCell GlobalArray::cell(U64 element) const {
     const Page& page = pages_[element / page_elements];
     const Reads reads = page.reads ? (*page.reads)[element % page_elements] : Reads{};
     const Writes writes = page.writes ? (*page.writes)[element % page_elements] : Writes{};
-    return {reads.count, writes.count, reads.lowest, writes.lowest,
+    return {reads.count(), writes.count, reads.lowest, writes.lowest,
             writes.count > 0 ? writes.highest : no_slot};
 }
 
@@ -194,8 +223,8 @@ ElementSummary GlobalArray::summary() const {
     for (U64 first = 0; first < length_; first += page_elements) {
         const Page& page = pages_[first / page_elements];
         const U64 count = std::min(page_elements, length_ - first);
-        if (!page.reads && !page.writes) {
-            add_to_summary(summary, {}, first, count);
+        if (is_even(page)) {
+            add_to_summary(summary, cell(first), first, count);
             continue;
         }
         for (U64 element = first; element < first + count; ++element) {

@@ -35,14 +35,27 @@ private:
     static constexpr U64 page_elements = 512;
 
     struct Reads {
-        U32 count : 31 = 0;
-        U32 by_several : 1 = 0;
+        U32 state = 0; ///< Twice the count, plus 1 once two threads have read.
         Slot lowest = no_slot;
+
+        U32 count() const { return state / 2; }
+        bool by_several() const { return state % 2 != 0; }
+        void add(Slot slot) {
+            const U32 several = static_cast<U32>(state != 0) & static_cast<U32>(lowest != slot);
+            state = (state + (state < ~U32{1} ? 2 : 0)) | several;
+            lowest = std::min(lowest, slot);
+        }
     };
     struct Writes {
         U32 count = 0;
         Slot lowest = no_slot;
         Slot highest = 0;
+
+        void add(Slot slot) {
+            count += count != ~U32{0} ? 1 : 0;
+            lowest = std::min(lowest, slot);
+            highest = std::max(highest, slot);
+        }
     };
     struct Page {
         std::atomic<bool> is_locked = false;
@@ -58,10 +71,10 @@ private:
         return element_bits_ >= 0 ? offset >> element_bits_ : offset / element_bytes_;
     }
     void prepare(Page& page, U64 start, AccessKind kind, bool tallies) const;
-    template <AccessKind Kind>
-    Contest locate_as(const Request& request, const Asker* asker, Pointers& pointers);
-    template <AccessKind Kind>
-    static Contest tally(Page& page, U64 element, Slot slot, const Asker& asker);
+    Mask lanes_in_page(const Request& request, Mask lanes, U64 start) const;
+    Contest tally(Page& page, const Request& request, Mask lanes, U64 start,
+                  const Asker& asker) const;
+    static bool is_even(const Page& page);
     ElementCell cell(U64 element) const;
     ElementSummary summary() const;
 

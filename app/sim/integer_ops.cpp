@@ -130,6 +130,17 @@ template <U32 Parts, U32 FirstByte> U64 dot_product(const Op& op, const Inputs& 
     return sum;
 }
 
+/// The distance between the bytes of a and b: packed, or added to c.
+template <bool Sums> U64 byte_distances(const Op& op, const Inputs& x) {
+    U64 result = Sums ? x.c : 0;
+    for (U32 bit = 0; bit < 32; bit += 8) {
+        const auto difference = static_cast<I64>(field(x.a, bit, 8, op.from.is_signed()) -
+                                                 field(x.b, bit, 8, op.from.is_signed()));
+        result += static_cast<U64>(std::abs(difference)) << (Sums ? 0 : bit);
+    }
+    return result;
+}
+
 struct IntegerForm {
     /// The output, then the inputs: t is the instruction's type, w twice as wide, u is .u32.
     std::string_view operands;
@@ -195,11 +206,27 @@ const std::map<std::string, IntegerForm>& integer_forms() {
          {"ttu",
           [](O op, X x) { return field(x.a, 0, std::min<U64>(x.b, 32), op.type.is_signed()); }}},
         {"prmt", {"tttt", permute_bytes}},
+        {"vabsdiff4", {"uuuu", byte_distances<false>}},
+        {"vabsdiff4.add", {"uuuu", byte_distances<true>}},
         {"dp4a", {"uuuu", dot_product<4, 0>}},
         {"dp2a.lo", {"uuuu", dot_product<2, 0>}},
         {"dp2a.hi", {"uuuu", dot_product<2, 2>}},
     };
     return forms;
+}
+
+/// For .s16x2 and .u16x2.
+void compute_pairs(const Op& op, Warp& warp, Mask lanes) {
+    for (const U32 lane : EachLane{lanes}) {
+        const Inputs x = warp.inputs(op, lane);
+        const auto half_at = [&](U64 bit) {
+            const bool is_signed = op.type.is_signed();
+            const Inputs halves{field(x.a, bit, 16, is_signed), field(x.b, bit, 16, is_signed)};
+            return (op.function(op, halves) & low_bits(16)) << bit;
+        };
+        warp.set(op.out[0], lane, half_at(0) | half_at(16));
+    }
+    warp.spend(lane_count(lanes));
 }
 
 /// add, sub and mad that take or leave a carry. `op.function` gives the sum's first term; the
@@ -273,6 +300,9 @@ bool decode_integer(Decoder& decoder) {
         decoder.add_input(decoder.operand(nth), type_at(nth));
     }
     decoder.compute_with(form.function);
+    if (type.count == 2) {
+        decoder.op.run = compute_pairs;
+    }
     return true;
 }
 

@@ -58,10 +58,6 @@ template <class Test> Mask lanes_where(Test test) {
 
 /// Copies the values of `lanes` and leaves the rest.
 template <class Value> void blend(Lanes<Value>& to, const Lanes<Value>& from, Mask lanes) {
-    if (lanes == all_lanes) {
-        to = from;
-        return;
-    }
     for (U32 lane = 0; lane < warp_size; ++lane) {
         const Value take = Value{0} - static_cast<Value>((lanes & lane_bits[lane]) != 0);
         to[lane] = (from[lane] & take) | (to[lane] & ~take);
@@ -78,5 +74,18 @@ struct EachLane {
     U32 operator*() const { return lowest_lane(left); }
     void operator++() { left &= left - 1; }
 };
+
+/// The same, as a plain loop where every lane is active.
+template <class Visit> void for_lanes(Mask lanes, Visit visit) {
+    if (lanes == all_lanes) {
+        for (U32 lane = 0; lane < warp_size; ++lane) {
+            visit(lane);
+        }
+    } else {
+        for (const U32 lane : EachLane{lanes}) {
+            visit(lane);
+        }
+    }
+}
 
 } // namespace gridscope::sim

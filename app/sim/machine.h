@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/job.h"
+#include "sim/counting.h"
 #include "sim/fault_log.h"
 #include "sim/global_array.h"
 #include "sim/shadow.h"
@@ -51,9 +52,11 @@ private:
 
 /// What one host thread gathers from the blocks that it runs.
 struct alignas(64) Worker {
-    explicit Worker(const Program& program) : counters(program.ops.size()) {}
+    explicit Worker(const Program& program)
+        : counters(program.ops.size()), patterns(program.memory_ops) {}
 
     std::vector<Counters> counters; ///< By op.
+    std::vector<Pattern> patterns;
     FaultLog faults;
     PrintLog printed;
     Signals signals;
@@ -74,8 +77,8 @@ struct Setup {
     Job& job;
     std::vector<U32> order; ///< Positions in the coverage, as they are dispatched.
     U64 resident_blocks = 1;
-    U64 block_budget = 0; ///< The effort allowed between one block's end and the next's.
-    U64 launch_budget = 0;
+    U64 block_budget = 0;  ///< The effort allowed between one block's end and the next's.
+    U64 launch_budget = 0; ///< In warp instructions.
 };
 
 /// The state of one attempt at a launch that all its blocks share.

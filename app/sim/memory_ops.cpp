@@ -93,6 +93,7 @@ void bind_address(Decoder& decoder, const ptx::Operand& address) {
     }
     decoder.add_input(decoder.operands.base_of(address.name));
     op.run = access_handler();
+    op.target = decoder.program.memory_ops++;
 }
 
 /// Given the old value and the operands, gives the new value.

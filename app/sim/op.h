@@ -123,7 +123,7 @@ struct Op {
     BarrierKind barrier = BarrierKind::sync;
     U32 routine = 0;
     int line = 0;
-    const ptx::Instruction* source = nullptr; ///< Null for a jump that the decoder added.
+    const ptx::Instruction* source = nullptr; ///< Null for an op that the decoder added.
 };
 
 } // namespace gridscope::sim

@@ -3,6 +3,7 @@
 #include "core/error.h"
 #include "core/text.h"
 #include "sim/addresses.h"
+#include "sim/rewrites.h"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -43,6 +44,8 @@ std::optional<Type> parse_type(std::string_view name) {
             all['b' + size] = all['u' + size] = {Kind::unsigned_integer, bits};
             all['s' + size] = {Kind::signed_integer, bits};
         }
+        all["u16x2"] = {Kind::unsigned_integer, 16, 2};
+        all["s16x2"] = {Kind::signed_integer, 16, 2};
         return all;
     }();
     const auto found = types.find(name);
@@ -135,6 +138,9 @@ const ptx::Variable* Operands::declaration_of(const std::string& name) const {
 std::optional<Reg> Operands::find_register(const std::string& name) {
     if (const auto found = registers_.find(name); found != registers_.end()) {
         return found->second;
+    }
+    if (name.starts_with(scratch_mark)) {
+        return hidden(name, name.compare(1, 2, "64") == 0 ? u64_type : u32_type);
     }
     const ptx::Variable* variable = declaration_of(name);
     if (!variable) {
@@ -274,8 +280,13 @@ Reg Operands::special(const std::string& name) {
     if (fixed.contains(name)) {
         return constant(fixed.at(name), u32_type);
     }
-    throw Unsupported{name.starts_with("%envreg") ? "synchronisation of the whole grid"
-                                                  : "the register " + name};
+    if (name.starts_with("%envreg")) {
+        throw Unsupported{"synchronisation of the whole grid", true};
+    }
+    if (name.find("cluster") != std::string::npos) {
+        throw Unsupported{"thread block clusters", true};
+    }
+    throw Unsupported{"the register " + name};
 }
 
 } // namespace gridscope::sim

@@ -7,6 +7,8 @@ namespace gridscope::sim {
 /// Thrown while decoding what the simulator cannot run.
 struct Unsupported {
     std::string what; ///< Empty where the instruction's name says it all.
+    /// Cooperative groups leave code for every kind of group in a kernel that uses only one kind.
+    bool may_be_unreached = false;
 };
 
 std::optional<Type> parse_type(std::string_view name);

@@ -38,7 +38,7 @@ class Ordering {
 public:
     void start(Slot first_slot, U32 threads);
 
-    Stamp stamp(U32 thread, U32 op) const { return {first_slot_ + thread, now_, op}; }
+    U32 now() const { return now_; }
     bool is_in_block(const Stamp& stamp) const { return stamp.slot - first_slot_ < threads_; }
     /// By the thread's own order, a barrier or a __syncwarp. `earlier` is of this block.
     bool precedes_in_block(const Stamp& earlier, U32 thread) const {

@@ -4,6 +4,7 @@
 #include "sim/block.h"
 #include "sim/code_order.h"
 #include "sim/decoder.h"
+#include "sim/rewrites.h"
 
 #include <fmt/format.h>
 #include <set>
@@ -11,9 +12,8 @@
 namespace gridscope::sim {
 namespace {
 
-struct BasicBlock {
-    std::vector<Op> ops; ///< The last is a jump, a return or an exit.
-};
+/// Ordering them recurses once for each.
+constexpr std::size_t max_basic_blocks = 20'000;
 
 void refuse(const Op& op, Warp& warp, Mask /*lanes*/) {
     throw Error(warp.block.program.refusals[op.target]);
@@ -46,12 +46,23 @@ public:
         : program_(program), operands_(operands), index_(index),
           source_(*program.routines[index].source) {}
 
-    void run() {
+    void run(bool is_optimised) {
+        Rewrites rewrites;
+        rewrite_copies(source_, rewrites);
+        if (is_optimised) {
+            rewrite_products(source_, rewrites);
+        }
         for (const ptx::Instruction& instruction : source_.body) {
+            line_ = instruction.line > 0 ? instruction.line : line_;
             if (instruction.is_label()) {
                 add_label(instruction.label);
+            } else if (const auto found = rewrites.find(&instruction); found != rewrites.end()) {
+                for (const ptx::Instruction& piece : found->second) {
+                    add(decode_instruction(piece, &piece == &found->second.back() ? &instruction
+                                                                                  : nullptr));
+                }
             } else {
-                add(decode_instruction(instruction));
+                add(decode_instruction(instruction, &instruction));
             }
         }
         add({.flow = Flow::ret, .routine = index_, .line = line_});
@@ -60,18 +71,20 @@ public:
     }
 
 private:
-    Op decode_instruction(const ptx::Instruction& instruction) {
-        line_ = instruction.line > 0 ? instruction.line : line_;
+    Op decode_instruction(const ptx::Instruction& instruction, const ptx::Instruction* source) {
         Op op;
         try {
             op = decode_or_throw(instruction);
         } catch (const Unsupported& unsupported) {
             op = {.run = refuse, .target = static_cast<U32>(program_.refusals.size())};
             program_.refusals.push_back(refusal_text(instruction, unsupported, line_));
+            if (!unsupported.may_be_unreached && !program_.refusal) {
+                program_.refusal = program_.refusals.back();
+            }
         }
         op.routine = index_;
         op.line = line_;
-        op.source = &instruction;
+        op.source = source;
         return op;
     }
 
@@ -95,14 +108,14 @@ private:
     }
 
     void add(const Op& op) {
-        blocks_.back().ops.push_back(op);
+        blocks_.back().push_back(op);
         if (ends_basic_block(op.flow)) {
             blocks_.emplace_back();
         }
     }
 
     void add_label(const std::string& label) {
-        if (!blocks_.back().ops.empty() && is_target(label)) {
+        if (!blocks_.back().empty() && is_target(label)) {
             add({.flow = Flow::branch, .routine = index_, .line = line_});
         }
         labels_[label] = static_cast<U32>(blocks_.size() - 1);
@@ -134,7 +147,7 @@ private:
 
     /// The targets of the block's last op, then the block after it if lanes can go on to that.
     std::vector<U32> successors_of(U32 block) const {
-        const Op& last = blocks_[block].ops.back();
+        const Op& last = blocks_[block].back();
         std::vector<U32> successors;
         if (last.flow == Flow::branch) {
             successors.push_back(last.source ? named(labels_, last.source->operands[0].name)
@@ -152,6 +165,9 @@ private:
     }
 
     void lay_out() {
+        if (blocks_.size() > max_basic_blocks) {
+            throw Error("A function has more branches than the simulator can follow.");
+        }
         std::vector<std::vector<U32>> successors;
         for (U32 block = 0; block < blocks_.size(); ++block) {
             successors.push_back(successors_of(block));
@@ -167,8 +183,7 @@ private:
                 ops.push_back(
                     {.flow = Flow::loop, .target = starts_[place.block], .routine = index_});
             } else {
-                ops.insert(ops.end(), blocks_[place.block].ops.begin(),
-                           blocks_[place.block].ops.end());
+                ops.insert(ops.end(), blocks_[place.block].begin(), blocks_[place.block].end());
             }
         }
         for (const CodePlace place : places) {
@@ -179,7 +194,7 @@ private:
     }
 
     void connect(U32 block, std::vector<U32> targets) {
-        Op& last = program_.ops[starts_[block] + blocks_[block].ops.size() - 1];
+        Op& last = program_.ops[starts_[block] + blocks_[block].size() - 1];
         for (U32& target : targets) {
             // Lanes that go round again first wait at the loop's end for the others.
             if (starts_[target] <= starts_[block]) {
@@ -205,7 +220,7 @@ private:
     Operands& operands_;
     U32 index_;
     const ptx::Function& source_;
-    std::vector<BasicBlock> blocks_{1};
+    std::vector<std::vector<Op>> blocks_{1}; ///< Each ends in a jump, a return or an exit.
     std::unordered_map<std::string, U32> labels_;
     std::optional<std::set<std::string_view>> targets_;
     std::vector<U32> starts_;
@@ -249,7 +264,7 @@ Program decode(const compiler::Kernel& kernel, const ptx::Module& module, const 
     for (U32 index = 0; index < program.routines.size(); ++index) {
         if (program.routines[index].source->is_defined) {
             operands.enter(program.routines[index]);
-            RoutineDecoder(program, operands, index).run();
+            RoutineDecoder(program, operands, index).run(&module != kernel.debug.get());
         }
     }
     mark_polls(program.ops);

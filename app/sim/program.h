@@ -12,7 +12,8 @@ inline constexpr U32 no_array = ~U32{0};
 /// A buffer or a variable.
 struct Array : ReplayArray {
     U64 bytes = 0;
-    U64 address = 0; ///< In its own space; local arrays have one for each call.
+    bool is_scratch = false; ///< It belongs to CUDA's own code, which is not checked for races.
+    U64 address = 0;         ///< In its own space; local arrays have one for each call.
     std::shared_ptr<const Bytes> contents; ///< Of a global or constant array, before the launch.
 };
 
@@ -64,6 +65,7 @@ struct Program {
     std::vector<Op> ops;
     std::vector<Routine> routines; ///< The kernel first.
     std::vector<CallSite> calls;
+    U32 memory_ops = 0; ///< Each load, store and atomic has its number in `target`.
     std::vector<std::vector<U32>> jump_tables;
     /// The launch's buffers in their order, then the other global and constant arrays, then the
     /// shared ones, then the local ones.
@@ -75,6 +77,7 @@ struct Program {
     std::vector<Special> specials;
     /// Why some instructions cannot run. Each throws its message when a thread reaches it.
     std::vector<std::string> refusals;
+    std::optional<std::string> refusal; ///< The first that is reason not to start at all.
 
     U32 index_of(const Op& op) const { return static_cast<U32>(&op - ops.data()); }
 };

@@ -6,6 +6,7 @@ namespace gridscope::sim {
 namespace {
 
 constexpr U64 signal_effort = 100;
+constexpr std::size_t max_deferred_reads = 8192;
 
 /// An atomic first sees what was released at its address, then releases its own thread's work.
 void pass_signals(Warp& warp, const Request& request, bool is_shared) {
@@ -40,9 +41,9 @@ enum class Use : std::uint8_t { read, write, atomic };
 
 template <bool IsShared, Use Kind> class RaceCheck {
 public:
-    RaceCheck(Warp& warp, const Request& request)
+    RaceCheck(Warp& warp, const Request& request, U32 time)
         : warp_(warp), block_(warp.block), ordering_(warp.block.ordering), request_(request),
-          op_(warp.block.program.index_of(request.op)) {}
+          op_(warp.block.program.index_of(request.op)), time_(time) {}
 
     void run(Shadow& shadow) {
         const MemoryModes& access = request_.op.memory;
@@ -58,12 +59,13 @@ public:
                 }
             }
         }
-        if (slow_lanes_ != 0) {
-            warp_.spend(16 * lane_count(slow_lanes_));
-        }
+        warp_.spend(lane_count(request_.lanes) * divide_up(access.bytes, 4) +
+                    8 * lane_count(slow_lanes_));
     }
 
 private:
+    Stamp stamp_of(U32 thread) const { return {block_.first_slot + thread, time_, op_}; }
+
     /// Shared memory's shadow is not cleared between blocks: another block's stamps are stale.
     bool exists(const Stamp& stamp) const {
         return IsShared ? ordering_.is_in_block(stamp) : stamp.slot != no_slot;
@@ -89,7 +91,7 @@ private:
         if (IsShared && !is_written) {
             meet_unwritten(page, grain, lane, offset);
         }
-        const Stamp now = ordering_.stamp(thread, op_);
+        const Stamp now = stamp_of(thread);
         if constexpr (Kind == Use::write) {
             page.writes[grain] = now;
         } else {
@@ -152,8 +154,7 @@ private:
         const bool was_updated = !page.atomics.empty() && exists(page.atomics[grain][0]);
         // Only a number's first byte counts, since copying a struct reads its padding too.
         if (!was_updated && offset % request_.op.type.bytes() == 0) {
-            block_.unwritten_reads.add(request_.array, offset,
-                                       ordering_.stamp(warp_.thread(lane), op_),
+            block_.unwritten_reads.add(request_.array, offset, stamp_of(warp_.thread(lane)),
                                        warp_.thread(lane));
             slow_lanes_ |= lane_bit(lane);
         }
@@ -164,18 +165,62 @@ private:
     const Ordering& ordering_;
     const Request& request_;
     U32 op_;
+    U32 time_;
     Mask slow_lanes_ = 0;
 };
 
 template <bool IsShared> void check_in(Shadow& shadow, Warp& warp, const Request& request) {
     const MemoryModes& access = request.op.memory;
+    const U32 now = warp.block.ordering.now();
     if (access.is_atomic) {
-        RaceCheck<IsShared, Use::atomic>(warp, request).run(shadow);
+        RaceCheck<IsShared, Use::atomic>(warp, request, now).run(shadow);
     } else if (access.kind == AccessKind::read) {
-        RaceCheck<IsShared, Use::read>(warp, request).run(shadow);
+        RaceCheck<IsShared, Use::read>(warp, request, now).run(shadow);
     } else {
-        RaceCheck<IsShared, Use::write>(warp, request).run(shadow);
+        RaceCheck<IsShared, Use::write>(warp, request, now).run(shadow);
     }
+}
+
+bool defer_read(SharedArray& array, const Warp& warp, const Request& request) {
+    const MemoryModes& access = request.op.memory;
+    if (!array.defers_reads || access.kind != AccessKind::read || access.is_atomic ||
+        array.deferred.size() == max_deferred_reads) {
+        return false;
+    }
+    U32 is_written = 1;
+    for (U32 word = 0; word * 4 < access.bytes; ++word) {
+        const std::uint8_t* const written = array.written_words.data() + word;
+        for_lanes(request.lanes,
+                  [&](U32 lane) { is_written &= written[request.offsets[lane] / 4]; });
+    }
+    if (is_written != 0) {
+        DeferredRead read{{}, &request.op, warp.index, request.lanes, warp.block.ordering.now()};
+        std::ranges::copy(request.offsets, read.offsets.begin());
+        array.deferred.push_back(read);
+    }
+    return is_written != 0;
+}
+
+void check_shared(SharedArray& array, Warp& warp, const Request& request) {
+    if (defer_read(array, warp, request)) {
+        return;
+    }
+    const MemoryModes& access = request.op.memory;
+    if (access.kind != AccessKind::read) {
+        array.defers_reads = false;
+        for (const DeferredRead& read : array.deferred) {
+            Request earlier{.op = *read.op, .array = request.array, .lanes = read.lanes};
+            std::ranges::copy(read.offsets, earlier.offsets.begin());
+            RaceCheck<true, Use::read>(warp.block.warps[read.warp], earlier, read.time)
+                .run(array.shadow);
+        }
+        array.deferred.clear();
+        for (U32 word = 0; word < access.bytes / 4U; ++word) {
+            std::uint8_t* const written = array.written_words.data() + word;
+            for_lanes(request.lanes, [&](U32 lane) { written[request.offsets[lane] / 4] = 1; });
+        }
+    }
+    check_in<true>(array.shadow, warp, request);
 }
 
 } // namespace
@@ -187,7 +232,9 @@ void check_races(Warp& warp, const Request& request) {
         pass_signals(warp, request, is_shared);
     }
     if (is_shared) {
-        check_in<true>(block.shared(request.array).shadow, warp, request);
+        if (!block.program.arrays[request.array].is_scratch) {
+            check_shared(block.shared(request.array), warp, request);
+        }
     } else if (std::optional<Shadow>& shadow = block.machine.shadows[request.array]) {
         check_in<false>(*shadow, warp, request);
     }

@@ -54,6 +54,7 @@ U64 flushed(Type type, U64 bits) {
     return (bits & (sign - 1)) >> fraction_bits == 0 ? bits & sign : bits;
 }
 
+/// The arithmetic is behind a function pointer, so no compiler can move it out of the mode.
 void compute_in_mode(const Op& op, Warp& warp, Mask lanes) {
     constexpr std::array modes = {FE_TONEAREST, FE_TOWARDZERO, FE_DOWNWARD, FE_UPWARD};
     std::fesetround(modes[static_cast<std::size_t>(op.modes.rounding)]);

@@ -52,8 +52,8 @@ Run run_until_settled(const Setup& setup) {
 Run run(const compiler::Kernel& kernel, const Launch& launch, const Device& device,
         const Options& options, Job& job) {
     const Program program = decode(kernel, *kernel.optimised, launch, device);
-    if (!program.refusals.empty()) {
-        throw Error(program.refusals.front());
+    if (program.refusal) {
+        throw Error(*program.refusal);
     }
     const Coverage coverage = coverage_of(launch, options);
     try {

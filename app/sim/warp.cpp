@@ -9,6 +9,7 @@
 namespace gridscope::sim {
 namespace {
 
+constexpr U64 instruction_effort = 2;
 // Lanes that poll in a loop give way to others after four fruitless polls, or many of any kind.
 constexpr U32 patience = 4096;
 constexpr U32 fruitless_poll = patience / 4;
@@ -109,7 +110,7 @@ void Warp::follow(Path path) {
     for (;;) {
         const Op& op = ops[path.pc];
         const Mask passed = op.is_guarded ? path.lanes & test(op.guard) : path.lanes;
-        ++effort_;
+        effort_ += instruction_effort;
         if (op.source) {
             ++clock;
             ++block.worker.instructions;

@@ -72,7 +72,7 @@ public:
     /// The lanes in which a predicate is true.
     Mask test(Reg predicate) const;
 
-    /// Counts work against the budget, in units of one plain instruction's cost to the host.
+    /// Counts work against the budget, in units of about one lane's scalar arithmetic.
     void spend(U64 amount) { effort_ += amount; }
     U32 thread(U32 lane) const { return index * warp_size + lane; }
     ThreadRef thread_ref(U32 lane) const;

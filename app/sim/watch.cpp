@@ -60,13 +60,16 @@ public:
             list(buffer);
         }
         for (U32 shared = 0; shared < program_.shared_arrays; ++shared) {
-            list(program_.global_arrays + shared);
+            if (!program_.arrays[program_.global_arrays + shared].is_scratch) {
+                list(program_.global_arrays + shared);
+            }
         }
     }
 
     void accessed(const Warp& warp, const Request& request) override {
         const Array* array = request.array == no_array ? nullptr : &program_.arrays[request.array];
-        if (!array || (array->ref.space != Space::global && array->ref.space != Space::shared)) {
+        if (!array || array->is_scratch ||
+            (array->ref.space != Space::global && array->ref.space != Space::shared)) {
             return;
         }
         const Op& op = request.op;

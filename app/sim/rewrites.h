@@ -1,0 +1,22 @@
+#pragma once
+
+#include "ptx/module.h"
+
+#include <unordered_map>
+
+namespace gridscope::sim {
+
+/// Instructions to decode in place of others. The registers that they add are declared nowhere:
+/// their names start with this, and then "32" or "64".
+using Rewrites = std::unordered_map<const ptx::Instruction*, std::vector<ptx::Instruction>>;
+inline constexpr char scratch_mark = '?';
+
+/// An asynchronous copy becomes a load and a store, and waiting for one becomes nothing.
+void rewrite_copies(const ptx::Function& function, Rewrites& rewrites);
+
+/// Fuses multiplications into additions as ptxas does, since that changes the last bit of results.
+/// It fuses a product with no stated rounding whose every use is such an addition or subtraction
+/// in the same basic block; of two products, the first operand.
+void rewrite_products(const ptx::Function& function, Rewrites& rewrites);
+
+} // namespace gridscope::sim
