@@ -47,7 +47,7 @@ U64 real_to_integer(const Op& op, const Inputs& x) {
     if (std::isnan(value)) {
         return op.from.bits == 64 || op.type.bits == 64 ? U64{1} << (op.type.bits - 1) : 0;
     }
-    if (value >= 2 * static_cast<double>(highest_of(op.type) / 2 + 1)) {
+    if (value >= std::ldexp(1.0, std::popcount(highest_of(op.type)))) {
         return highest_of(op.type);
     }
     if (value <= static_cast<double>(static_cast<I64>(lowest_of(op.type)))) {

@@ -79,12 +79,13 @@ enum class Scope : std::uint8_t { block, device };
 struct MemoryModes {
     AddressSpace space = AddressSpace::generic;
     AccessKind kind = AccessKind::read;
-    std::uint8_t count = 1; ///< Numbers in a vector.
-    std::uint8_t bytes = 0; ///< For each lane.
-    bool is_atomic = false; ///< atom and red, and loads and stores with a memory order.
-    bool is_strong = false; ///< Atomic or volatile: it can carry a signal between threads.
-    bool polls = false;     ///< Strong, and the kernel looks at what it read.
-    bool releases = false;  ///< It has a fence built in.
+    std::uint8_t count = 1;   ///< Numbers in a vector.
+    std::uint8_t bytes = 0;   ///< For each lane.
+    std::uint8_t ignored = 0; ///< A bit for each number of a vector load that nothing looks at.
+    bool is_atomic = false;   ///< atom and red, and loads and stores with a memory order.
+    bool is_strong = false;   ///< Atomic or volatile: it can carry a signal between threads.
+    bool polls = false;       ///< Strong, and the kernel looks at what it read.
+    bool releases = false;    ///< It has a fence built in.
     Scope scope = Scope::device;
 };
 

@@ -228,8 +228,9 @@ private:
     int line_ = 0;
 };
 
-/// An atomic whose result nobody looks at neither waits for another thread nor learns from it.
-void mark_polls(std::vector<Op>& ops) {
+/// An atomic whose result nobody looks at neither waits for another thread nor learns from it, and
+/// a load that the compiler widened may take in padding.
+void mark_used_results(std::vector<Op>& ops) {
     std::set<std::pair<U32, bool>> used;
     for (const Op& op : ops) {
         for (const Reg input : std::span(op.in).first(op.in_count)) {
@@ -237,8 +238,13 @@ void mark_polls(std::vector<Op>& ops) {
         }
     }
     for (Op& op : ops) {
-        op.memory.polls = op.memory.is_strong && op.out_count > 0 &&
-                          used.contains({op.out[0].row, op.out[0].wide});
+        for (U32 nth = 0; nth < op.out_count; ++nth) {
+            if (used.contains({op.out[nth].row, op.out[nth].wide})) {
+                op.memory.polls = op.memory.is_strong;
+            } else if (op.memory.kind == AccessKind::read) {
+                op.memory.ignored |= 1U << nth;
+            }
+        }
     }
 }
 
@@ -267,7 +273,7 @@ Program decode(const compiler::Kernel& kernel, const ptx::Module& module, const 
             RoutineDecoder(program, operands, index).run(&module != kernel.debug.get());
         }
     }
-    mark_polls(program.ops);
+    mark_used_results(program.ops);
     return program;
 }
 

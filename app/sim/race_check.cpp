@@ -153,7 +153,10 @@ private:
         }
         const bool was_updated = !page.atomics.empty() && exists(page.atomics[grain][0]);
         // Only a number's first byte counts, since copying a struct reads its padding too.
-        if (!was_updated && offset % request_.op.type.bytes() == 0) {
+        const U64 size = request_.op.type.bytes();
+        const bool is_ignored =
+            (request_.op.memory.ignored >> (offset - request_.offsets[lane]) / size & 1) != 0;
+        if (!was_updated && !is_ignored && offset % size == 0) {
             block_.unwritten_reads.add(request_.array, offset, stamp_of(warp_.thread(lane)),
                                        warp_.thread(lane));
             slow_lanes_ |= lane_bit(lane);

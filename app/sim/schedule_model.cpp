@@ -72,7 +72,9 @@ private:
         std::uint32_t sm;
         std::uint32_t launch;
 
-        auto operator<=>(const Running&) const = default;
+        bool operator>(const Running& other) const {
+            return std::tie(end, sm, launch) > std::tie(other.end, other.sm, other.launch);
+        }
     };
 
     /// Of the launches that their streams allow to start, the one that has waited longest.

@@ -145,6 +145,18 @@ TEST_SUITE("compiler") {
                                   {.block = {64}})) == "");
     }
 
+    TEST_CASE("padding that a wide load takes in is not an uninitialised read") {
+        CHECK(trouble_in(simulate(R"(struct __align__(16) Point { float x, y, z; };
+            __global__ void k(const float* in, float* out) {
+                __shared__ Point points[32];
+                int t = threadIdx.x;
+                points[t].x = points[t].y = points[t].z = in[t];
+                __syncthreads();
+                float4 p = *(float4*)&points[31 - t];
+                out[t] = p.x + p.y + p.z;
+            })")) == "");
+    }
+
     TEST_CASE("shared memory starts unwritten in every block") {
         CHECK(trouble_from("s[t] += in[t]; __syncthreads(); out[t] = s[63 - t];") ==
               "uninitialised");
