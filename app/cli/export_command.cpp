@@ -1,7 +1,9 @@
 #include "cli/scene_options.h"
+#include "core/files.h"
 #include "export/export.h"
 #include "scene/scene_file.h"
 #include "scene/workbench.h"
+#include "window/window_png.h"
 
 #include <CLI/CLI.hpp>
 
@@ -16,6 +18,17 @@ struct ExportOptions {
     std::optional<std::string> headline;
     exporting::Options figure;
 };
+
+constexpr std::string_view whole_window = "window";
+
+ExitStatus export_window(const ExportOptions& options) {
+    if (!options.output.ends_with(".png")) {
+        throw Error("The whole window can only be written as a .png.");
+    }
+    write_file(options.output, window::window_png(options.scene.open(),
+                                                  exporting::page_size(options.figure).pixels));
+    return ExitStatus::success;
+}
 
 ExitStatus export_scene(ExportOptions& options) {
     options.figure.part = static_cast<exporting::Part>(
@@ -54,9 +67,10 @@ Command export_command(CLI::App& app) {
         ->type_name("FILE")
         ->required();
     declare_size(app, figure.size);
-    app.add_option("--part", options->part, "All of the view, or one part")
-        ->check(CLI::IsMember(
-            std::vector<std::string>(exporting::part_names.begin(), exporting::part_names.end())));
+    std::vector<std::string> parts(exporting::part_names.begin(), exporting::part_names.end());
+    parts.emplace_back(whole_window);
+    app.add_option("--part", options->part, "All of the view, one part, or the whole window")
+        ->check(CLI::IsMember(parts));
     app.add_option("--against", options->pinned, "Compare with this input")->type_name("INPUT");
     app.add_option_function<std::string>(
         "--headline", [&headline = options->headline](const std::string& text) { headline = text; },
@@ -71,7 +85,9 @@ Command export_command(CLI::App& app) {
     app.add_option("--seconds", figure.seconds, "The length of a GIF or an MP4");
     options->scene.declare_launch(app);
     options->scene.declare_view(app);
-    return [options] { return export_scene(*options); };
+    return [options] {
+        return options->part == whole_window ? export_window(*options) : export_scene(*options);
+    };
 }
 
 } // namespace gridscope::cli
