@@ -55,14 +55,18 @@ void read_changes(scene::TomlReader& reader, scene::Scene& scene) {
     plan.stream = static_cast<int>(reader.integer("stream", plan.stream));
     scene.seed =
         static_cast<std::uint64_t>(reader.integer("seed", static_cast<std::int64_t>(scene.seed)));
+}
+
+void read_device(scene::TomlReader& reader, scene::Scene& scene) {
+    if (scene.recording && !reader.has("device")) {
+        return;
+    }
     scene.device = reader.text("device", scene.device == "auto" ? "classroom" : scene.device);
-    if (!scene.recording && (scene.device == "auto" || scene.device.starts_with("cuda"))) {
+    if (scene.device == "auto" || scene.device.starts_with("cuda")) {
         throw reader.error_at("device", "Name a simulated device, so that the scene is the same in "
                                         "every room. 'gridscope list devices' shows them.");
     }
-    if (!scene.recording) {
-        reader.blaming("device", [&] { simulated_device(scene.device); });
-    }
+    reader.blaming("device", [&] { simulated_device(scene.device); });
 }
 
 } // namespace
@@ -91,6 +95,7 @@ scene::Scene read_setup(scene::TomlReader& reader, const Origin& origin, const s
         reader.blaming("source", [&] { replace_source(scene, source, origin); });
     }
     read_changes(reader, scene);
+    read_device(reader, scene);
     return scene;
 }
 

@@ -119,7 +119,9 @@ void Gui::begin_frame(const Screen& screen, const Input& input, double scale, Th
     time_ = screen.time;
     wake_in_ = std::numeric_limits<double>::infinity();
     tip_.clear();
-    pointed_.clear();
+    if (std::exchange(pointed_, {}).empty()) {
+        scrolled_to_.clear();
+    }
     apply_style(colours(), size_);
     feed_input();
     ImGui::NewFrame();

@@ -45,6 +45,11 @@ public:
 
     void draw(Gui& gui, State& state) override {
         collect(gui, state);
+        const bool settled =
+            std::exchange(height_, state.panels.companion_height) == state.panels.companion_height;
+        if (!settled) {
+            gui.wake_in(0);
+        }
         draw_header(gui, state);
         paragraph(gui, step().title, fonts::heading, gui.colours().ink);
         const std::optional<lessons::Prediction>& prediction = step().prediction;
@@ -65,7 +70,11 @@ public:
         if (run_ && run_->answer) {
             draw_answer(gui, *run_->answer);
         }
-        point(gui, state);
+        // The controls under the card scroll to the ring only once, so they must have stopped
+        // moving.
+        if (settled && !running_->is_running()) {
+            gui.point_at(step().point_at);
+        }
         draw_footer(gui, state);
     }
 
@@ -203,14 +212,6 @@ private:
         gui.mark("lesson.answer", box);
     }
 
-    void point(Gui& gui, const State& state) const {
-        // Presenter mode gives these a card each, whose edge is the place for the ring.
-        const std::string& id = step().point_at;
-        gui.point_at(state.presenting && id == "findings"     ? "presenter.finding"
-                     : state.presenting && id == "arithmetic" ? "presenter.arithmetic"
-                                                              : id);
-    }
-
     void draw_footer(Gui& gui, State& state) {
         const bool last_step = step_ + 1 == lesson().steps.size();
         const bool last = last_step && lesson_ + 1 == library_->lessons.size();
@@ -247,6 +248,7 @@ private:
     std::size_t lesson_ = 0;
     std::size_t step_ = 0;
     bool revealed_ = false;
+    double height_ = 0;
     std::string typed_;
     std::optional<double> guess_;
     std::unique_ptr<Task<lessons::StepRun>> running_;

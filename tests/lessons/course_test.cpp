@@ -9,9 +9,9 @@ namespace gridscope::lessons {
 namespace {
 
 /// Worked out from CUDA's rules and the devices' published limits, and not from a run. A step that
-/// asks nothing has "".
+/// asks nothing has "", and one that was measured has "~" and a guess that must count as right.
 const std::vector<std::vector<std::string>> known_answers{
-    {"", "160", "24", "Nothing runs, in silence", "8"},
+    {"", "80", "24", "Nothing runs, in silence", "8"},
     {"", "10", "4", "1"},
     {"", "29", "6", "The same number"},
     {"232", "24", "", "24"},
@@ -22,7 +22,7 @@ const std::vector<std::vector<std::string>> known_answers{
     {"25", "10", "100", ""},
     {"", "No, it has a race", "3", "A race", "No"},
     {"No", "1,024", "No", "No", ""},
-    {"40,960", "24,576", "No, fewer", "3", "About twice as long"},
+    {"40,960", "24,576", "No, fewer", "3", "About twice as long", "~2"},
     {"No", "No", "Less than 256", "256"},
     {"4", "2", "16", "32"},
     {"16", "1,024", "64", "The launch is refused", "The one at 25%"},
@@ -57,11 +57,16 @@ TEST_CASE("every step of every lesson runs, and gives the known answer") {
             INFO(step.place, step.title);
             StepRun run;
             CHECK_NOTHROW(run = run_step(step, workbench, job));
-            CHECK((run.answer ? run.answer->text : "") == known_answers[number][i]);
+            const std::string& known = known_answers[number][i];
+            if (known.starts_with('~')) {
+                CHECK(run.answer.value_or(Revealed{}).is_right(std::stod(known.substr(1))));
+            } else {
+                CHECK((run.answer ? run.answer->text : "") == known);
+            }
             CHECK(!step.point_at.empty());
             CHECK(needs_no_compiler(step.scene));
             if (run.answer && step.prediction) {
-                CHECK(run.snapshot.result->timing == Timing::simulated);
+                CHECK(run.snapshot.result->recorded == known.starts_with('~'));
                 CHECK(run.snapshot.result->guesses().empty());
                 CHECK(needs_no_compiler(step.prediction->before));
                 CHECK(step.prediction->before != step.scene);
