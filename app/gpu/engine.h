@@ -28,6 +28,8 @@ struct Task {
     const compiler::Kernel& kernel;
     const Launch& launch;
     double budget = 1; ///< Multiplies the time allowed before a timeout.
+    /// Whether `map` gives a schedule even where it finds no fault. A large one takes milliseconds.
+    bool always_scheduled = true;
 };
 
 /// One build of a kernel, timed by CUDA events.

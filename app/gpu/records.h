@@ -71,6 +71,8 @@ struct TableRegion {
     std::uint64_t cells = 0; ///< 0 where none are kept.
     std::uint64_t plane_bytes = 0;
     std::uint64_t atomic_flag = 0; ///< A word that any atomic sets, where cells are kept.
+    /// 1, or 0 where the plane of further reads starts at -1 and takes the first read too.
+    std::uint64_t uncounted_first_reads = 1;
     std::uint32_t element_bytes = 0;
     std::uint32_t thread_marks = 0; ///< The bits of a ThreadCell that a good access may set.
 };

@@ -88,15 +88,29 @@ void report_probe_costs() {
                mapping_ratios / count);
 }
 
+struct FrameTime {
+    double mapping = 0;
+    double timeline = 0;
+    double painting = 0;
+
+    double total() const { return mapping + timeline + painting; }
+};
+
 /// The mapping above the timeline, as the window has them, until OpenGL has finished.
-void draw_frame(render::GlPainter& painter, const scene::Snapshot& snapshot,
-                const ViewState& view) {
+FrameTime draw_frame(render::GlPainter& painter, const scene::Snapshot& snapshot,
+                     const ViewState& view) {
     figure::Figure picture{.size = {1920, 1080}};
     const figure::Context context{.snapshot = snapshot, .view = view, .interactive = true};
-    figure::draw_mapping(picture, {0, 0, 1920, 720}, context);
-    figure::draw_timeline(picture, {0, 720, 1920, 360}, context);
-    painter.paint(picture, 1, {});
-    glFinish();
+    return {milliseconds_of([&] {
+                figure::draw_mapping(picture, {0, 0, 1920, 720}, context);
+            }),
+            milliseconds_of([&] {
+                figure::draw_timeline(picture, {0, 720, 1920, 360}, context);
+            }),
+            milliseconds_of([&] {
+                painter.paint(picture, 1, {});
+                glFinish();
+            })};
 }
 
 void report_new_block_size(render::CellPath path) {
@@ -106,19 +120,24 @@ void report_new_block_size(render::CellPath path) {
     scene::Workbench workbench;
     scene::Scene scene = large_matrix_add();
     std::vector<double> runs;
-    std::vector<double> frames;
+    std::vector<double> mappings;
+    std::vector<double> timelines;
+    std::vector<double> paintings;
     std::vector<double> totals;
     scene::Snapshot snapshot;
     for (int i = 0; i < repeats; ++i) {
         scene::set_block(scene, 0, blocks[i % blocks.size()]);
         runs.push_back(milliseconds_of([&] { snapshot = measured(workbench, scene); }));
-        frames.push_back(milliseconds_of([&] { draw_frame(painter, snapshot, scene.view); }));
-        totals.push_back(runs.back() + frames.back());
+        const FrameTime frame = draw_frame(painter, snapshot, scene.view);
+        mappings.push_back(frame.mapping);
+        timelines.push_back(frame.timeline);
+        paintings.push_back(frame.painting);
+        totals.push_back(runs.back() + frame.total());
     }
-    fmt::print(
-        "New block size to new frame ({}): {:.1f} ms, of which launch {:.1f} and drawing {:.1f}; "
-        "the first took {:.0f} ms\n",
-        painter.cell_path(), median(totals), median(runs), median(frames), totals[0]);
+    fmt::print("New block size to new frame ({}): {:.1f} ms, at first {:.0f}. Launch {:.1f}, "
+               "mapping {:.1f}, timeline {:.1f}, painting {:.1f}\n",
+               painter.cell_path(), median(totals), totals[0], median(runs), median(mappings),
+               median(timelines), median(paintings));
 }
 
 void report_pan_and_zoom(std::string_view what, const scene::Scene& scene) {
@@ -131,7 +150,7 @@ void report_pan_and_zoom(std::string_view what, const scene::Scene& scene) {
     for (int i = 0; i < 61; ++i) {
         const Camera camera{std::pow(1.12, i), 0.5 + 0.004 * i, 0.5 - 0.003 * i};
         view.threads_camera = view.data_camera = view.time_camera = camera;
-        frames.push_back(milliseconds_of([&] { draw_frame(painter, snapshot, view); }));
+        frames.push_back(draw_frame(painter, snapshot, view).total());
     }
     fmt::print("Pan and zoom over {}: {:.1f} ms a frame, at worst {:.1f}\n", what, median(frames),
                std::ranges::max(frames));

@@ -51,6 +51,13 @@ void MappingRun::fill_table() {
             row.plane_bytes = divide_up(row.bytes, row.element_bytes) * sizeof(std::uint32_t);
             cells_.push_back(context_->pool().zeros(flag_offset(row) + sizeof(std::uint32_t)));
             row.cells = address_of(cells_.back().get());
+            if (region.is_read_in_loop) {
+                row.uncounted_first_reads = 0;
+                std::byte* further =
+                    cells_.back().get() +
+                    row.plane_bytes * static_cast<std::size_t>(Plane::further_reads);
+                check(cudaMemsetAsync(further, 0xFF, row.plane_bytes, own_stream()), "cudaMemset");
+            }
             row.atomic_flag = row.cells + flag_offset(row);
         } else if (is_global) {
             row.begin = address_of(kernel.module.variable(region.symbol).data());
@@ -99,6 +106,11 @@ Trace MappingRun::collect(const WorkingBuffers& working, Staging& staging) const
                          totals.misaligned, totals.asserted};
     download(records.places.data(), places_.get(), place_count() * sizeof(PlaceRecords));
     trace.faults = decode_faults(records, prepared_.kernel().build, table_, task_);
+    const bool is_faulty =
+        totals.out_of_bounds + totals.misaligned + totals.asserted > 0 || trace.faults.timeout;
+    if (!is_faulty && !task_.always_scheduled) {
+        return trace;
+    }
     const std::uint64_t warps = warp_count(launch);
     const LaunchRecords times{
         {static_cast<const WarpRecord*>(staging.download(warps_.get(), warps * sizeof(WarpRecord))),

@@ -172,7 +172,7 @@ void Guards::emit_check(const Group& group, std::size_t number) {
 }
 
 void Guards::emit_notes(const Group& group, std::size_t number, bool in_loop) {
-    const Region& region = build_.regions[group.region];
+    Region& region = build_.regions[group.region];
     for (const MemoryAccess& access : group.accesses) {
         if (region.space == ptx::StateSpace::global) {
             code_.emit("or.b32 #marks, #marks, {};", access.marks());
@@ -182,6 +182,8 @@ void Guards::emit_notes(const Group& group, std::size_t number, bool in_loop) {
         return;
     }
     emit_runs(code_, number);
+    code_.emit("ld.const.u32 #uncounted, {};",
+               region_field(group.region, offsetof(TableRegion, uncounted_first_reads)));
     code_.emit("ld.const.u64 #z, {}; ld.const.u64 #plane, {};",
                region_field(group.region, offsetof(TableRegion, cells)),
                region_field(group.region, offsetof(TableRegion, plane_bytes)));
@@ -202,11 +204,14 @@ void Guards::emit_notes(const Group& group, std::size_t number, bool in_loop) {
             // Whole elements are added last, where they fold into the instructions' addresses.
             code_.emit("mad.wide.u32 #cell, #a, 4, #z; add.u64 #cell, #cell, {};",
                        further / region.element_bytes * 4);
-            if (access.kind != AccessKind::write) {
-                emit_note(code_, AccessKind::read, in_loop);
+            if (access.kind != AccessKind::write && in_loop) {
+                region.is_read_in_loop = true;
+                emit_loop_read(code_);
+            } else if (access.kind != AccessKind::write) {
+                emit_note(code_, AccessKind::read);
             }
             if (access.kind != AccessKind::read) {
-                emit_note(code_, AccessKind::write, in_loop);
+                emit_note(code_, AccessKind::write);
             }
         }
     }

@@ -372,6 +372,8 @@ MappingBuild mapping_build(const compiler::Kernel& kernel, const Bindings& bindi
     for (ptx::Function& function : build.module.functions) {
         FunctionProbes(build, bindings, function, routines).write();
     }
+    // Left alone, ptxas takes many more, and too few warps are resident to hide the atomics.
+    cap_registers(entry_of(build.module), std::clamp(kernel.resources.registers + 32, 64U, 255U));
     build.module.functions.push_back(access_routine(build.regions.size()));
     for (auto& [name, routine] : routines) {
         build.module.functions.push_back(std::move(routine));

@@ -35,6 +35,7 @@ struct Region {
     std::uint64_t bytes = 0; ///< 0 where the launch decides: a buffer, or dynamic shared memory.
     std::uint32_t element_bytes = 0; ///< Of a buffer, which has cells; otherwise 0.
     std::uint32_t alignment = 0;
+    bool is_read_in_loop = false; ///< Set as the probes are written: see emit_loop_read.
 };
 
 /// The launch's buffers in order, then the module's other variables. Moves each function's shared

@@ -60,10 +60,11 @@ void emit_element_notes(Code& code) {
                  $next_element:)",
               offsetof(TableRegion, cells), offsetof(TableRegion, plane_bytes),
               offsetof(TableRegion, element_bytes));
+    code.emit("ld.const.u32 #uncounted, [#row+{}];", offsetof(TableRegion, uncounted_first_reads));
     for (const AccessKind kind : {AccessKind::read, AccessKind::write}) {
         code.emit("and.b32 #a, #marks, {}; setp.ne.u32 #leads, #a, 0;",
                   MemoryAccess{.kind = kind}.marks());
-        emit_note(code, kind, false);
+        emit_note(code, kind);
     }
     code.emit(R"(setp.lt.u32 #p, #element, #last;
                  add.u32 #element, #element, 1;
@@ -140,27 +141,34 @@ void emit_bounds(Code& code, const std::vector<Region>& regions, std::size_t reg
 }
 
 void declare_note_registers(Code& code) {
-    code.emit(".reg .pred #leads; .reg .b32 #run, #old, #mine; .reg .b64 #cell, #plane;");
+    code.emit(
+        ".reg .pred #leads; .reg .b32 #run, #old, #mine, #uncounted; .reg .b64 #cell, #plane;");
 }
 
-void emit_note(Code& code, AccessKind kind, bool often) {
+void emit_loop_read(Code& code) {
+    // The owner's word only grows, so a stale copy that already beats this thread settles it.
+    code.emit(R"(ld.global.nc.u32 #old, [#cell];
+                 add.u64 #x, #cell, #plane;
+                 @#leads red.global.add.u32 [#x], #run;
+                 not.b32 #mine, #slot;
+                 setp.lt.and.u32 #p, #old, #mine, #leads;
+                 @#p red.global.max.u32 [#cell], #mine;)");
+}
+
+void emit_note(Code& code, AccessKind kind) {
     const bool writes = kind == AccessKind::write;
     code.emit(R"(mad.lo.u64 #x, #plane, {}, #cell;
                  not.b32 #mine, #slot;
-                 mov.u32 #old, 0;)",
-              static_cast<int>(writes ? Plane::lowest_writer : Plane::lowest_reader));
-    if (often) {
-        // The word only grows, so a stale copy that already beats this thread settles it.
-        code.emit("ld.global.nc.u32 #old, [#x];");
-    }
-    code.emit(R"(setp.lt.and.u32 #p, #old, #mine, #leads;
-                 @#p atom.global.max.u32 #old, [#x], #mine;
+                 mov.u32 #old, 0;
+                 @#leads atom.global.max.u32 #old, [#x], #mine;
                  setp.eq.u32 #q, #old, 0;
-                 selp.u32 #a, 1, 0, #q;
+                 selp.u32 #a, {}, 0, #q;
                  sub.u32 #a, #run, #a;
                  setp.ne.and.u32 #p, #a, 0, #leads;
                  add.u64 #x, #x, #plane;
-                 @#p red.global.add.u32 [#x], #a;)");
+                 @#p red.global.add.u32 [#x], #a;)",
+              static_cast<int>(writes ? Plane::lowest_writer : Plane::lowest_reader),
+              writes ? "1" : "#uncounted");
     if (writes) {
         // The first writer left no highest slot, so the second offers it along with its own.
         code.emit(R"(not.b32 #b, #old;

@@ -26,8 +26,11 @@ void emit_bounds(Code& code, const std::vector<Region>& regions, std::size_t reg
 /// The registers that emit_note uses.
 void declare_note_registers(Code& code);
 /// Where #leads, records that the #run threads from #slot on touched the element whose first word
-/// is at #cell, with planes #plane bytes apart. `often` suits an element that many threads touch.
-void emit_note(Code& code, AccessKind kind, bool often);
+/// is at #cell, with planes #plane bytes apart. #uncounted is the region's uncounted_first_reads.
+void emit_note(Code& code, AccessKind kind);
+/// The same for a read, without waiting to learn whether it was the element's first. A region that
+/// has one of these must count every read.
+void emit_loop_read(Code& code);
 
 /// Where #leads, sets the atomic flag whose address is in the constant memory `field`.
 void emit_atomic_flag(Code& code, std::string_view field);

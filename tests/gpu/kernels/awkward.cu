@@ -26,6 +26,17 @@ __global__ void writes_in_a_loop(PARAMETERS) {
     }
 }
 
+__global__ void reads_in_and_out_of_loops(PARAMETERS) {
+    int sum = a[THREAD % n];
+#pragma unroll 1
+    for (int i = 0; i < n / 20; ++i) {
+        sum += a[threadIdx.x % 16 + i] + a[threadIdx.x % 16 / 3 * i] + a[i] + a[(threadIdx.x + 2) % 16 / 4];
+    }
+    if (THREAD < n) {
+        b[THREAD] = sum + load(a, THREAD);
+    }
+}
+
 __global__ void wide_and_narrow(PARAMETERS) {
     if (THREAD < n / 4) {
         const int4 four = reinterpret_cast<const int4*>(a)[THREAD];
