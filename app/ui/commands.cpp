@@ -103,7 +103,7 @@ void open_scene(State& state, scene::Scene scene) {
     state.document = document_of(state);
     state.editor.buffer = TextBuffer(state.scene.source.text);
     state.editor.tokens.clear();
-    state.panels.buffers_open = state.scene.gallery_id.empty();
+    state.panels.buffers_open = state.scene.gallery_id.empty() && !state.scene.recording;
     std::erase_if(state.notices, [](const Notice& notice) { return notice.topic == "error"; });
     forget_last_scene(state);
 }

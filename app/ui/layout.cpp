@@ -74,7 +74,9 @@ void draw_inspector_pane(Gui& gui, State& state, Rect area, bool with_findings) 
     }
     draw_printed(gui, state);
     draw_inspector(gui, state);
-    state.panels.inspector_height = pane.content_height();
+    // While the details are on their way, the source below keeps its place.
+    double& height = state.panels.inspector_height;
+    height = std::max(pane.content_height(), state.status.busy ? height : 0);
 }
 
 void draw_inspector_column(Gui& gui, State& state, Rect column, bool with_findings) {

@@ -144,6 +144,10 @@ void run(const Options& options) {
     while (glfwWindowShouldClose(desktop.handle()) == GLFW_FALSE) {
         const ui::Screen screen = desktop.screen();
         app.frame(screen);
+        // Sizes are learnt a frame late. A frame is cheap beside drawing it, so skip the rough one.
+        if (app.next_frame_in() == 0) {
+            app.frame(desktop.screen());
+        }
         desktop.present();
         if (app.title() != std::exchange(title, app.title())) {
             glfwSetWindowTitle(desktop.handle(), title.c_str());
