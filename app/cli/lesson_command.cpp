@@ -31,8 +31,8 @@ void print_answers(const lessons::Lesson& lesson) {
         const lessons::StepRun run = lessons::run_step(step, workbench, job);
         fmt::print("{:>3}. {}\n", ++number, step.title);
         if (step.prediction && run.answer) {
-            fmt::print("     {}\n     {}. {}\n", step.prediction->ask, run.answer->text,
-                       run.answer->because);
+            fmt::print("     {}\n     Answer: {}\n     {}\n", step.prediction->ask,
+                       run.answer->text, run.answer->because);
         }
     }
 }

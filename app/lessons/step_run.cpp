@@ -65,12 +65,11 @@ StepRun run_step(const LessonStep& step, scene::Workbench& workbench, Job& job) 
         }
     };
     StepRun run{.pinned = step.pinned ? show(*step.pinned) : scene::Snapshot{}};
-    const scene::Snapshot before =
-        step.prediction ? show(step.prediction->before) : scene::Snapshot{};
+    run.before = step.prediction ? show(step.prediction->before) : scene::Snapshot{};
     run.snapshot = show(step.scene);
     if (step.prediction) {
         Variables facts = facts_of(run.snapshot, step.scene.view);
-        for (const auto& [name, value] : facts_of(before, step.prediction->before.view)) {
+        for (const auto& [name, value] : facts_of(run.before, step.prediction->before.view)) {
             facts.emplace("before." + name, value);
         }
         run.answer = reveal(step, *step.prediction, facts);

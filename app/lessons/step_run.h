@@ -21,6 +21,7 @@ struct Revealed {
 struct StepRun {
     scene::Snapshot snapshot;
     scene::Snapshot pinned;
+    scene::Snapshot before; ///< Of the scene on which the question is asked.
     std::optional<Revealed> answer;
 };
 

@@ -284,7 +284,7 @@ void Gui::mark(const std::string& id, Rect area) {
 }
 
 void Gui::mark_since(const std::string& id, Point from) {
-    mark(id, {from.x, from.y, room().width, cursor().y - from.y});
+    mark(id, {from.x, from.y, room().width, cursor().y - from.y - ImGui::GetStyle().ItemSpacing.y});
 }
 
 std::optional<Rect> Gui::find(const std::string& id) const {

@@ -54,9 +54,10 @@ public:
         paragraph(gui, step().title, fonts::heading, gui.colours().ink);
         const std::optional<lessons::Prediction>& prediction = step().prediction;
         // On a projector the answer needs the room.
-        if (!(prediction && revealed_ && state.presenting)) {
-            draw_words(gui);
+        if (!step().text.empty() && !(prediction && revealed_ && state.presenting)) {
+            paragraph(gui, step().text);
         }
+        draw_code(gui);
         if (prediction) {
             paragraph(gui, prediction->ask, fonts::control, gui.colours().accent);
         }
@@ -73,7 +74,7 @@ public:
         // The controls under the card scroll to the ring only once, so they must have stopped
         // moving.
         if (settled && !running_->is_running()) {
-            gui.point_at(step().point_at);
+            gui.point_at(step().point_at == "picture" ? "stage" : step().point_at);
         }
         draw_footer(gui, state);
     }
@@ -156,10 +157,7 @@ private:
         }
     }
 
-    void draw_words(Gui& gui) const {
-        if (!step().text.empty()) {
-            paragraph(gui, step().text);
-        }
+    void draw_code(Gui& gui) const {
         if (!step().code.empty()) {
             tinted_box(gui, gui.colours().well, [&](double width) {
                 paragraph(gui, step().code, fonts::small_code, gui.colours().ink, width + 8);

@@ -97,7 +97,7 @@ void offer_first_lesson(State& state) {
     notify(state,
            {.topic = "welcome",
             .tone = Tone::accent,
-            .text = "New to CUDA? The lessons start from nothing, and need no GPU.",
+            .text = "New to CUDA? The lessons need no GPU.",
             .actions = {{"Start the first lesson", [](State& now) { start_lesson(now, "0", 0); }},
                         {"Explore freely", [](State&) {}}}});
 }

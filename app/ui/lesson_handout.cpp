@@ -19,27 +19,29 @@ std::string question_text(const lessons::Prediction& prediction) {
 
 exporting::Handout handout_of(const lessons::Lesson& lesson) {
     exporting::Handout handout{lesson.title};
-    exporting::HandoutSection answers{"Answers"};
     scene::Workbench workbench;
     Job job;
-    for (const lessons::LessonStep& step : lesson.steps) {
+    for (std::size_t i = 0; i < lesson.steps.size(); ++i) {
+        const lessons::LessonStep& step = lesson.steps[i];
         const lessons::StepRun run = lessons::run_step(step, workbench, job);
-        const std::string name = fmt::format("Step {}", handout.sections.size() + 1);
-        exporting::HandoutSection section{name + ": " + step.title,
-                                          {step.text, step.code},
-                                          run.snapshot,
-                                          step.scene.view,
-                                          run.pinned};
-        if (step.prediction && run.answer) {
-            section.paragraphs.push_back(question_text(*step.prediction));
-            answers.paragraphs.push_back(
-                fmt::format("{}: {}. {}", name, run.answer->text, run.answer->because));
-        }
+        exporting::HandoutSection section{fmt::format("Step {}: {}", i + 1, step.title),
+                                          {step.text, step.code}};
         std::erase(section.paragraphs, "");
+        if (step.prediction && run.answer) {
+            const scene::Scene& before = step.prediction->before;
+            section.paragraphs.push_back(question_text(*step.prediction));
+            if (i == 0 || before != lesson.steps[i - 1].scene) {
+                section.snapshot = run.before;
+                section.view = before.view;
+                section.pinned = run.pinned;
+            }
+            handout.sections.push_back(std::move(section));
+            section = {"Answer: " + run.answer->text, {run.answer->because}};
+        }
+        section.snapshot = run.snapshot;
+        section.view = step.scene.view;
+        section.pinned = run.pinned;
         handout.sections.push_back(std::move(section));
-    }
-    if (!answers.paragraphs.empty()) {
-        handout.sections.push_back(std::move(answers));
     }
     return handout;
 }

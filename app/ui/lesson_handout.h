@@ -5,7 +5,7 @@
 
 namespace gridscope::ui {
 
-/// Runs every step. Each gives a section with its figure, and the answers come last.
+/// Runs every step. A question and its answer each get the figure that the window shows for them.
 exporting::Handout handout_of(const lessons::Lesson& lesson);
 
 } // namespace gridscope::ui

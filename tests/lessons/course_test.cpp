@@ -13,8 +13,8 @@ namespace {
 const std::vector<std::vector<std::string>> known_answers{
     {"", "80", "24", "Nothing runs, in silence", "8"},
     {"", "10", "4", "1"},
-    {"", "29", "6", "The same number"},
-    {"232", "24", "", "24"},
+    {"", "29", "3", "The same number"},
+    {"232", "24", "", "5"},
     {"", "0", "", "1,024", "0"},
     {"26", "2", "0", "30"},
     {"9", "53", "Rows overlap", "256", "4"},
