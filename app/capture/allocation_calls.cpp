@@ -8,24 +8,39 @@ namespace {
 
 constexpr std::uint64_t pitch_alignment = 512;
 
-/// "d_a", from the line `CHECK(cudaMalloc((void**)&d_a, size));`.
-std::string allocation_name(const Runtime& runtime, const Call& call) {
+/// "d_a" of "((void**)&d_a, size));".
+std::string_view first_argument_name(std::string_view call) {
+    const auto after = [](std::string_view text, std::size_t at) {
+        return trimmed(text.substr(at + 1));
+    };
+    std::string_view first = after(call, call.find('('));
+    first = first.substr(0, first.find(','));
+    first = after(first, first.rfind('&'));
+    first = first.substr(0, first.find_last_not_of(") ") + 1);
+    return after(first, first.find_last_of("()"));
+}
+
+/// The variable that the call's line allocates into.
+std::string allocation_name(Runtime& runtime, Call& call) {
     const std::string_view line =
         source_line(runtime.request.sources[call.place.source], call.place.line);
-    if (const std::size_t at = line.find(call.function); at != std::string_view::npos) {
-        const std::size_t opening = line.find('(', at);
-        std::string_view first = line.substr(std::min(opening, line.size() - 1) + 1);
-        first = first.substr(0, first.find(','));
-        first = first.substr(first.rfind('&') + 1);
-        first = trimmed(first.substr(first.starts_with('(') && first.ends_with(')') ? 1 : 0));
-        first = first.substr(0, first.find_last_not_of(") ") + 1);
-        first = trimmed(first.substr(first.rfind(')') + 1));
-        // A line with several allocations does not say which this is.
-        if (!first.empty() && line.rfind(call.function) == at) {
-            return std::string(first);
+    // The header's cudaMallocHost template calls cudaHostAlloc.
+    if (call.function == "cudaHostAlloc" && line.find("cudaMallocHost") != std::string_view::npos) {
+        call.function = "cudaMallocHost";
+    }
+    std::vector<std::string_view> names;
+    for (std::size_t at = 0; (at = line.find(call.function, at)) != std::string_view::npos;) {
+        at += call.function.size();
+        if (const std::string_view rest = trimmed(line.substr(at));
+            rest.starts_with('(') || rest.starts_with('<')) {
+            names.push_back(first_argument_name(rest));
         }
     }
-    return fmt::format("memory of line {}", call.place.line);
+    // The allocations of one line take turns.
+    const std::size_t turn =
+        runtime.allocations_made[{call.place.source, call.place.line, call.function}]++;
+    const std::string_view name = names.empty() ? "" : names[turn % names.size()];
+    return name.empty() ? fmt::format("memory of line {}", call.place.line) : std::string(name);
 }
 
 Status allocate(Runtime& runtime, ApiCall& call, Allocation wanted) {
@@ -80,9 +95,7 @@ Status release(Runtime& runtime, ApiCall& call) {
         return Status::invalid_value;
     }
     runtime.memory.release(*allocation, call.listed.place);
-    if (runtime.writers[address].size() < 2) {
-        runtime.writers.erase(address);
-    }
+
     return Status::success;
 }
 

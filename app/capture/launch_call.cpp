@@ -63,16 +63,12 @@ const FinishedLaunch& run_or_recall(Runtime& runtime, ApiCall& call, const Launc
     return recent.emplace_back(run_afresh(runtime, call, made));
 }
 
-void store_outputs(Runtime& runtime, const ApiCall& call, const LaunchScene& made,
-                   const FinishedLaunch& finished) {
+void store_outputs(Runtime& runtime, const LaunchScene& made, const FinishedLaunch& finished) {
     const std::vector<Buffer>& buffers = finished.result->launches.front().launch.buffers;
     for (std::size_t i = 0; i < finished.outputs.size(); ++i) {
         const auto address = made.allocations.find(buffers[i].name);
         if (finished.outputs[i] && address != made.allocations.end()) {
             runtime.memory.write(address->second, *finished.outputs[i]);
-            if (auto& writers = runtime.writers[address->second]; writers.size() < 2) {
-                writers.insert(stable_hash(call.listed.text));
-            }
         }
     }
 }
@@ -149,7 +145,7 @@ Status launch_kernel(Runtime& runtime, ApiCall& call) {
         return launch.rejected->limit == Limit::registers ? Status::out_of_resources
                                                           : Status::invalid_value;
     }
-    store_outputs(runtime, call, made, finished);
+    store_outputs(runtime, made, finished);
     queue_printing(runtime, call, launch, source);
     note_timing(runtime, call, *finished.result);
     runtime.sticky_error = fault_status(launch.trace.faults);

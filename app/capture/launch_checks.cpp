@@ -11,6 +11,8 @@
 namespace gridscope::capture {
 namespace {
 
+constexpr std::size_t most_remembered = 4096;
+
 void extend(ElementRange& range, std::uint64_t element) {
     range.first = range.count++ == 0 ? element : range.first;
     range.last = element;
@@ -111,6 +113,22 @@ void report_host_pointer(ApiCall& call, const std::string& parameter, bool was_f
     finding.severity = was_followed ? explain::Severity::error : explain::Severity::warning;
 }
 
+void note_reaches(Runtime& runtime, const LaunchScene& made, const Launch& launch) {
+    std::set<std::size_t> seen;
+    for (const Argument& argument : launch.arguments) {
+        for (const PointerSlot& pointer : argument.pointers) {
+            const BufferUse use{made.allocations.at(launch.buffers[pointer.buffer].name),
+                                made.kernel};
+            if (seen.insert(pointer.buffer).second && runtime.reaches.size() < most_remembered) {
+                Reach& first =
+                    runtime.reaches.try_emplace(use, Reach{launch.grid, pointer.byte_in_buffer})
+                        .first->second;
+                first.varies |= first.grid != launch.grid || first.offset != pointer.byte_in_buffer;
+            }
+        }
+    }
+}
+
 } // namespace
 
 void check_inputs(Runtime& runtime, ApiCall& call, const LaunchScene& made,
@@ -128,6 +146,7 @@ void check_inputs(Runtime& runtime, ApiCall& call, const LaunchScene& made,
 
 void report_launch(Runtime& runtime, ApiCall& call, const LaunchScene& made,
                    const scene::LaunchResult& launch, std::size_t source) {
+    note_reaches(runtime, made, launch.launch);
     const std::vector<BadPlace>& outside = launch.trace.faults.out_of_bounds.places;
     for (const std::string& parameter : made.host_pointers) {
         report_host_pointer(call, parameter, std::ranges::any_of(outside, is_near_no_array));
@@ -143,9 +162,10 @@ void report_launch(Runtime& runtime, ApiCall& call, const LaunchScene& made,
             if (allocation.pitch != 0 || (allocation.is_symbol && finding.kind == "untouched")) {
                 continue;
             }
-            constexpr std::size_t most_remembered = 1000;
+
             if (runtime.coverage_findings.size() < most_remembered) {
-                runtime.coverage_findings.emplace(finding.message, allocation.address);
+                runtime.coverage_findings.emplace(finding.message,
+                                                  BufferUse{allocation.address, made.kernel});
             }
         }
         if (finding.kind == "launch-rejected") {

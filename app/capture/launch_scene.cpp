@@ -110,6 +110,7 @@ private:
                        .device = device.id,
                        .budget = runtime_.request.budget,
                        .recording = registered_.carrier};
+        made_.kernel = &kernel_;
         plan().grid = scene::size_expressions(launch().grid);
         plan().block = scene::size_expressions(launch().block);
         plan().shared = std::to_string(std::min<std::uint64_t>(launch().shared_bytes, INT64_MAX));

@@ -7,6 +7,7 @@ namespace gridscope::capture {
 /// A launch of the program, as a scene of its own.
 struct LaunchScene {
     scene::Scene scene;
+    const compiler::Kernel* kernel = nullptr;
     std::map<std::string, Address> allocations; ///< By the names of their buffers.
     /// Parameters that were given a host pointer. The scene gives them null.
     std::vector<std::string> host_pointers;

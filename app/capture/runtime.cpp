@@ -160,10 +160,10 @@ void Runtime::flush_device_output() {
 }
 
 void Runtime::conclude() {
-    // One launch may rightly leave to another what it does not write.
+    // A kernel that works through a buffer in chunks or in rounds is right to leave parts out.
     std::erase_if(capture.findings, [&](const ProgramFinding& found) {
         const auto about = coverage_findings.find(found.finding.message);
-        return about != coverage_findings.end() && writers[about->second].size() > 1;
+        return about != coverage_findings.end() && reaches[about->second].varies;
     });
     if (capture.stage != Stage::exited && capture.stage != Stage::crashed) {
         return;

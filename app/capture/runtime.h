@@ -50,6 +50,16 @@ struct FinishedLaunch {
     std::vector<std::shared_ptr<const Bytes>> outputs;
 };
 
+/// An allocation, and a kernel that was given it.
+using BufferUse = std::pair<Address, const compiler::Kernel*>;
+
+/// How the first such launch went about it, and whether any other did otherwise.
+struct Reach {
+    Dim3 grid;
+    std::int64_t offset = 0;
+    bool varies = false;
+};
+
 /// All that the CUDA runtime remembers for one program.
 struct Runtime {
     const Request& request;
@@ -65,6 +75,8 @@ struct Runtime {
     std::map<Address, RegisteredKernel> kernels; ///< By the address of their host stubs.
     std::map<Address, Address> symbols; ///< The host's shadow of a variable → its memory.
     std::map<std::pair<std::size_t, std::string>, Address> variables; ///< By module and PTX name.
+    std::map<std::tuple<std::size_t, int, std::string>, std::size_t>
+        allocations_made; ///< By file, line and function.
     std::set<Address> streams;
     std::map<Address, Event> events;
     Address streams_made = 0;
@@ -78,10 +90,8 @@ struct Runtime {
     std::string device_output;
     Place device_output_place;
     std::deque<FinishedLaunch> recent_launches;
-    /// For each allocation, the launches that wrote it, up to two; by hashes of their texts.
-    std::map<Address, std::set<std::uint64_t>> writers;
-    /// The allocation behind each finding about coverage, by its message.
-    std::map<std::string, Address> coverage_findings;
+    std::map<BufferUse, Reach> reaches;
+    std::map<std::string, BufferUse> coverage_findings; ///< By their messages.
     bool simulated_any = false;
 
     /// Answers one call. Returns false if the program must not go on.

@@ -13,6 +13,7 @@ Command window_command(CLI::App& app) {
     scene->declare_launch(app);
     scene->declare_view(app);
     return [scene, options] {
+        options->program = capture::is_saved_program(scene->input) ? scene->input : "";
         if (!scene->input.empty() || scene->overrides != scene::Overrides{}) {
             options->scene = scene->open();
         }

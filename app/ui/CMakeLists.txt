@@ -1,1 +1,1 @@
-gridscope_layer(ui gridscope_export gridscope_lessons imgui tomlplusplus::tomlplusplus)
+gridscope_layer(ui gridscope_export gridscope_capture gridscope_lessons imgui tomlplusplus::tomlplusplus)

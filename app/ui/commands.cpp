@@ -1,5 +1,6 @@
 #include "ui/commands.h"
 
+#include "capture/capture.h"
 #include "core/files.h"
 #include "core/text.h"
 #include "export/export.h"
@@ -7,6 +8,7 @@
 #include "scene/edit.h"
 #include "scene/scene_file.h"
 #include "ui/dialogs.h"
+#include "ui/program_panel.h"
 
 #include <cmath>
 #include <fmt/format.h>
@@ -110,6 +112,10 @@ void open_scene(State& state, scene::Scene scene) {
 
 void open_input(State& state, const std::string& input) {
     attempt(state, [&] {
+        if (capture::is_saved_program(input)) {
+            open_scene(state, list_saved_program(state, input).value_or(state.scene));
+            return;
+        }
         scene::Scene scene = scene::open(input);
         if (scene.device == "auto" && !state.scene.recording) {
             scene.device = state.scene.device;

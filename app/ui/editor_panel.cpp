@@ -4,6 +4,7 @@
 #include "ui/code_text.h"
 #include "ui/commands.h"
 #include "ui/panels.h"
+#include "ui/program_panel.h"
 
 #include <cmath>
 
@@ -173,6 +174,12 @@ void draw_editor_title(Gui& gui, State& state, Rect row) {
     }
     if (place_button("editor.save", "Save", {unsaved ? Look::primary : Look::plain})) {
         save_source(state);
+    }
+    if (is_program(state)) {
+        if (place_button("editor.run-program", "Run program", {})) {
+            run_program(state);
+        }
+        gui.help(run_program_help);
     }
     if (unsaved && !state.document.saved_text.empty() &&
         place_button("editor.revert", "Revert", {Look::link})) {

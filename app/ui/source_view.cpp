@@ -2,6 +2,7 @@
 #include "ui/code_text.h"
 #include "ui/commands.h"
 #include "ui/panels.h"
+#include "ui/program_panel.h"
 
 namespace gridscope::ui {
 namespace {
@@ -55,8 +56,20 @@ void draw_source(Gui& gui, State& state, Rect area) {
     if (!state.presenting) {
         const Rect title = figure::take_top(area, control_height, 2);
         gui.text({title.x, title.centre().y},
-                 has_unsaved_edits(state) ? "Source (not saved)" : "Source", fonts::label,
-                 colours.muted);
+                 !has_unsaved_edits(state) ? "Source"
+                 : is_program(state)       ? "Not saved"
+                                           : "Source (not saved)",
+                 fonts::label, colours.muted);
+        if (is_program(state)) {
+            gui.move_to(
+                {title.right() - button_width("Edit", Look::link) - button_width("Run program") - 4,
+                 title.y});
+            if (button(gui, "run-program", "Run program",
+                       {state.companion ? Look::plain : Look::primary})) {
+                run_program(state);
+            }
+            gui.help(run_program_help);
+        }
         gui.move_to({title.right() - button_width("Edit", Look::link), title.y});
         if (button(gui, "edit", "Edit", {Look::link})) {
             open_editor(state, lit_lines(state).main);

@@ -4,6 +4,7 @@
 #include "ui/fields.h"
 #include "ui/lesson_commands.h"
 #include "ui/panels.h"
+#include "ui/program_panel.h"
 
 namespace gridscope::ui {
 namespace {
@@ -57,6 +58,7 @@ void draw_main_menu(Gui& gui, State& state) {
     entry("open", "Open…", "Ctrl+O", open_file_chooser);
     entry("paste", "Paste a kernel or a launch", "Ctrl+V",
           [](State& now) { paste_code(now, now.host.clipboard()); });
+    entry("run-program", "Run the whole program", "", run_program);
     entry("save-source", "Save the source", "Ctrl+S", save_source);
     entry("save-source-as", "Save the source as…", "", save_source_as);
     entry("save-scene", "Save the scene…", "Ctrl+Shift+S", save_scene);

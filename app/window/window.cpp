@@ -1,6 +1,7 @@
 #include "window/window.h"
 
 #include "ui/app.h"
+#include "ui/program_panel.h"
 #include "ui/utf8.h"
 #include "window/desktop.h"
 #include "window/glfw.h"
@@ -133,6 +134,9 @@ void wait_for_work(Desktop& desktop, ui::App& app, double last_frame) {
 void run(const Options& options) {
     Desktop desktop(options.size);
     ui::App app(desktop, ui::Folders::of_user(), options.scene);
+    if (!options.program.empty()) {
+        ui::list_saved_program(app.state(), options.program);
+    }
     const ImGuiBackend backend;
     Listener listener{desktop, app};
     glfwSetWindowUserPointer(desktop.handle(), &listener);

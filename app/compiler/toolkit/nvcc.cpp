@@ -98,6 +98,8 @@ toolkit::Pass toolkit::run_nvcc(const Request& request) {
     words.insert(words.begin(), {nvcc, "-ptx", target, request.is_debug ? "-G" : "-lineinfo",
                                  "--expt-relaxed-constexpr", "--extended-lambda", "-o", ptx_file,
                                  folder.file(compiled_file_name)});
+    // Symbols in an anonymous namespace hash the file's path, and must match between the builds.
+    words.push_back(fmt::format("-Xcicc=--orig_src_path_name,{}", compiled_file_name));
     ProcessResult result = run_process(words);
     Pass pass{result.status == 0, folder.with_real_paths(result.output)};
     if (!pass.succeeded) {

@@ -1,0 +1,154 @@
+#include "capture/child.h"
+#include "capture/programs.h"
+
+#include <sys/socket.h>
+
+namespace gridscope::capture {
+namespace {
+
+std::vector<std::string> trouble_with_lines(const Capture& program) {
+    std::vector<std::string> all;
+    for (const ProgramFinding& found : program.findings) {
+        if (found.finding.severity != explain::Severity::note) {
+            all.push_back(found.finding.kind + ":" + std::to_string(found.finding.line));
+        }
+    }
+    return all;
+}
+
+} // namespace
+
+TEST_SUITE("compiler") {
+
+    TEST_CASE("mistakes in host code are found at their lines") {
+        const Capture program = captured(request_of_text(R"(#include <stdio.h>
+__global__ void twice(const float* in, float* out) { out[threadIdx.x] = 2 * in[threadIdx.x]; }
+__global__ void count(int* total) { atomicAdd(total, 1); }
+__global__ void scratch(volatile float* own) { own[threadIdx.x] = 1; own[threadIdx.x] += 1; }
+int main() {
+    float host[32] = {1}, *in, *out, *small, *own; int* total;
+    cudaMalloc(&in, 128); cudaMalloc(&out, 128); cudaMalloc(&total, 4); cudaMalloc(&own, 128);
+    cudaMalloc((void **) &small, 32);
+    cudaMemcpy(small, host, sizeof host, cudaMemcpyHostToDevice);
+    twice<<<1, 32>>>(in, out);
+    cudaMemcpy(in, host, 32, cudaMemcpyHostToDevice);
+    twice<<<1, 32>>>(in, out);
+    count<<<1, 32>>>(total);
+    scratch<<<1, 32>>>(own);
+    twice<<<1, 16>>>(out, own);
+    cudaFree(out);
+    twice<<<1, 32>>>(out, in);
+    twice<<<1, 32>>>(host, in);
+    printf("%s", cudaGetErrorName(cudaDeviceSynchronize()));
+    return small[0] > 0;
+})"));
+        CHECK(trouble_with_lines(program) ==
+              Kinds{"copy-out-of-bounds:9", "never-copied:10", "never-copied:12", "never-copied:13",
+                    "unwritten:2", "use-after-free:17", "host-pointer:18", "device-pointer:20"});
+        CHECK(mentions(program.findings.front().finding.message, "small has only 32 bytes"));
+        CHECK(mentions(program.findings.front().finding.fix, "sizeof"));
+        CHECK(program.calls[2].text == "cudaMalloc(total, 4 B)");
+        CHECK(program.output == "cudaErrorIllegalAddress");
+        CHECK(program.stage == Stage::crashed);
+        CHECK(program.exit_status == 139);
+        CHECK(test::run(scene_of(program, 0))->launches.front().trace.buffers[1].summary.written ==
+              32);
+    }
+
+    TEST_CASE("a program reads its input, and one that never ends can be stopped") {
+        test::need_compiler();
+        Request request = request_of_text(R"(#include <stdio.h>
+__global__ void fill(int* out, int value) { out[threadIdx.x] = value; }
+int main() {
+    int value, *out;
+    printf("value? ");
+    scanf("%d", &value);
+    cudaMalloc(&out, 32);
+    fill<<<1, 8>>>(out, value);
+    for (;;) printf("%4095s\n", "again");
+})");
+        const SocketPair input;
+        request.input = input.theirs();
+        Job job;
+        std::size_t seen = 0;
+        const Capture program = run_program(request, job, {.printed = [&](std::string_view text) {
+                                                if (seen == 0) {
+                                                    CHECK(send(input.ours(), "41\n", 3, 0) == 3);
+                                                }
+                                                seen += text.size();
+                                                job.cancelled = seen > 6'000'000;
+                                            }});
+        CHECK(program.stage == Stage::stopped);
+        CHECK(program.output.starts_with("value? "));
+        CHECK(program.output.size() < program.output_bytes);
+        CHECK(test::values_of(*test::run(scene_of(program, 0)), "out") ==
+              std::vector<double>(8, 41));
+    }
+
+    TEST_CASE("arguments, macros and odd names arrive as they were given") {
+        const ScratchFolder scratch;
+        const auto folder = scratch.path() / "my $(work) \"here\"";
+        std::filesystem::create_directory(folder);
+        write_file(folder / "own.h",
+                   "#include <limits.h>\n#include <math.h>\n#include <stdio.h>\n");
+        const Capture program = captured({.sources = {{(folder / "it's a `test`.cu").string(),
+                                                       R"(#include "own.h"
+__global__ void show(float a, float b, double c, long long d, unsigned long long e, char f, bool g) {
+    printf("%g %g %.17g %lld %llu %d %d\n", a, b, c, d, e, f, g);
+}
+int main(int argc, char** argv) {
+    show<<<1, 1>>>(-INFINITY, -0.0f, 0.1, LLONG_MIN, ULLONG_MAX, -3, true);
+    cudaDeviceSynchronize();
+    printf("%s|%s|%s", __FILE__, GREETING, argv[1]);
+    show<<<1, 1>>>(NAN, 1e-45f, 1e300, 0, 0, 0, false);
+    return 3;
+})",
+                                                       {"GREETING=\"$HOME; \\\\ x\""}}},
+                                          .arguments = {"a b"},
+                                          .device = "classroom"});
+        CHECK(program.refusal == "");
+        CHECK(program.output ==
+              "-inf -0 0.10000000000000001 -9223372036854775808 18446744073709551615 -3 1\n"
+              "it's a `test`.cu|$HOME; \\ x|a b");
+        CHECK(program.exit_status == 3);
+        CHECK(trouble_with_lines(program) == Kinds{"lost-output:9"});
+    }
+
+    TEST_CASE("what gridscope cannot run truly ends the program") {
+        Request request = request_of_text(R"(#include <stdio.h>
+__global__ void mark(char* out) { out[0] = 1; }
+struct Row { int* cells; }; __global__ void follow(Row* rows) { rows->cells[0] = 1; }
+int main(int argc, char**) {
+    int* row; Row* rows;
+    cudaMalloc(&row, 4);
+    cudaMalloc(&rows, 8);
+    cudaMemcpy(rows, &row, 8, cudaMemcpyHostToDevice);
+    if (argc > 1) follow<<<1, 1>>>(rows); else mark<<<1 << 30, 256>>>((char*)row);
+    printf("went on");
+})");
+        for (const char* why :
+             {"sample of its blocks", "pointers that are stored in device memory"}) {
+            const Capture program = captured(request);
+            CHECK(program.stage == Stage::refused);
+            CHECK_MESSAGE(mentions(program.refusal, why), program.refusal);
+            CHECK(program.output == "");
+            CHECK(program.calls.back().status == unfinished_status);
+            request.arguments = {"follow"};
+        }
+    }
+
+    TEST_CASE("compile errors, and functions that the runtime lacks, are named at their lines") {
+        CHECK_THROWS_WITH_AS(
+            captured(request_of_text("int main() {\n    return nothing;\n}")),
+            doctest::Contains("homework.cu:2: error: identifier \"nothing\" is undefined"),
+            compiler::CompileError);
+        CHECK_THROWS_WITH_AS(
+            captured(request_of_text(
+                "int main() {\n    cudaGraph_t g;\n    cudaGraphCreate(&g, 0);\n}")),
+            doctest::Contains("homework.cu:3: error: gridscope's CUDA runtime does not have "
+                              "cudaGraphCreate: it does not support CUDA graphs."),
+            compiler::CompileError);
+    }
+}
+
+} // namespace gridscope::capture
