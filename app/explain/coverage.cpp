@@ -50,9 +50,11 @@ std::optional<Shortfall> shortfall(Inquiry& inquiry) {
     return std::nullopt;
 }
 
-std::string shortfall_text(const Launch& launch, const Shortfall& gap) {
+std::string shortfall_text(Inquiry& inquiry, const Shortfall& gap) {
+    const Launch& launch = inquiry.subject.launch;
     const std::uint64_t reach = launch.grid[gap.axis] * gap.cover.per_block;
-    const bool is_flat = launch.grid.rank() == 1 && launch.block.rank() == 1 && gap.axis == 0;
+    const bool is_flat =
+        launch.grid.rank() == 1 && launch.block.rank() == 1 && gap.axis == 0 && !inquiry.extent(1);
     if (is_flat && gap.cover.per_block == static_cast<std::int64_t>(launch.block.x)) {
         return fmt::format("{} make{} {} for {}", launch_text(launch),
                            agreeing(launch.grid.x, "s", ""), counted(reach, "thread"),
@@ -160,7 +162,7 @@ void find_gap_cause(Inquiry& inquiry, const Buffer& buffer, const ElementRange& 
         const std::optional<Shortfall> lack =
             cause || !is_at_edge ? std::nullopt : shortfall(inquiry);
         if (lack && made->index->uses(from_block_index << lack->axis)) {
-            finding.message += ": " + shortfall_text(inquiry.subject.launch, *lack);
+            finding.message += ": " + shortfall_text(inquiry, *lack);
             cause = flat_blocks(inquiry, *lack, buffer.name);
             cause = cause ? cause : too_few_blocks(inquiry, *lack, buffer.name);
         }

@@ -10,13 +10,18 @@ namespace {
 
 constexpr std::array resource_terms = {"resident", "block slot", "register", "shared memory"};
 
-std::string limits_headline(const Device& device, const Occupancy& occupancy) {
+std::string limits_headline(const Device& device, const scene::LaunchResult& shown) {
+    const Occupancy& occupancy = shown.occupancy;
     const std::string cause = limiting_resources(occupancy);
     if (occupancy.needs.threads == 0) {
         return "A block of no threads cannot run";
     }
     if (occupancy.blocks_per_sm == 0) {
         return "Not even one block fits on an SM: it asks too much in " + cause;
+    }
+    if (shown.rejected) {
+        return fmt::format("CUDA rejects this launch: {} {}", grouped(shown.rejected->asked),
+                           limit_name(shown.rejected->limit));
     }
     const std::string holds = fmt::format("An SM holds {}, limited by {}",
                                           counted(occupancy.blocks_per_sm, "block"), cause);
@@ -77,9 +82,9 @@ void draw_limit_row(const Canvas& canvas, Rect row, SmResource resource, std::ui
                             : take_left(row, std::min(row.width * 0.6, 300.0), 8);
     canvas.label_if_fits(reason, limit_reasons(shown, resource), label_font, colours.muted);
     const double pitch = std::min((row.width - 14) / most, 44.0);
-if (allowed.value_or(0) > most) {
-canvas.label({row.x + most * pitch, row.y, 14, row.height}, "…", label_font, colours.muted);
-}
+    if (allowed.value_or(0) > most) {
+        canvas.label({row.x + most * pitch, row.y, 14, row.height}, "…", label_font, colours.muted);
+    }
     const double height = std::min(row.height - 6, 20.0);
     for (std::uint32_t block = 0; block < std::min(allowed.value_or(0), most); ++block) {
         canvas.box({row.x + block * pitch, row.centre().y - height / 2,
@@ -158,7 +163,7 @@ std::string limiting_resources(const Occupancy& occupancy) {
 
 void draw_limits_page(const Canvas& canvas, Rect area, const std::vector<Chip>& tabs) {
     const scene::LaunchResult& shown = canvas.context.shown();
-    canvas.headline(area, limits_headline(canvas.context.result().device, shown.occupancy));
+    canvas.headline(area, limits_headline(canvas.context.result().device, shown));
     canvas.chips(area, "", tabs);
     if (shown.kernel.resources.registers_estimated) {
         canvas.caveat(area,
@@ -169,7 +174,8 @@ void draw_limits_page(const Canvas& canvas, Rect area, const std::vector<Chip>& 
     const double gap = std::clamp(area.height * 0.035, 6.0, 22.0);
     if (curves) {
         const bool invented = canvas.context.result().device.invented;
-draw_occupancy_curves(canvas, take_bottom(area, invented ? 84 : std::max(area.height * 0.43, 112.0), gap));
+        draw_occupancy_curves(
+            canvas, take_bottom(area, invented ? 84 : std::max(area.height * 0.43, 112.0), gap));
     }
     if (area.height >= 116) {
         draw_threads_and_cores(canvas, take_bottom(area, 28, gap));
