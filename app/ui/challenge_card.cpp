@@ -38,6 +38,9 @@ public:
         }
         paragraph(gui, challenge_.task);
         draw_buttons(gui, state);
+        for (std::size_t i = 0; i < hints_shown_; ++i) {
+            callout(gui, challenge_.hints[i], Tone::accent);
+        }
         for (const std::string& trouble : {blocked_, problem_}) {
             if (!trouble.empty()) {
                 callout(gui, trouble, Tone::error);
@@ -45,9 +48,6 @@ public:
         }
         if (grade_ && is_as_graded(state)) {
             draw_grade(gui, state, *grade_);
-        }
-        for (std::size_t i = 0; i < hints_shown_; ++i) {
-            callout(gui, challenge_.hints[i], Tone::accent);
         }
     }
 
@@ -164,9 +164,10 @@ private:
         }
         for (std::size_t i = 0; i < grade.trials.size(); ++i) {
             const lessons::Trial& trial = grade.trials[i];
-            if (list_row(gui, fmt::format("challenge.trial.{}", i), trial.size,
-                         trial.passed() ? "passes" : "fails", i == shown_trial_ && !shown.passed())
-                    .clicked) {
+            const std::string text = trial.size + (trial.passed() ? ": passes" : ": fails");
+            flow(gui, button_width(text));
+            if (chip(gui, fmt::format("challenge.trial.{}", i), text,
+                     i == shown_trial_ && !shown.passed())) {
                 shown_trial_ = i;
                 show_picture(state, trial);
             }

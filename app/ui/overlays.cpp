@@ -33,6 +33,8 @@ std::optional<NoticeAction> draw_notice(Gui& gui, const Notice& notice, double& 
     bottom = box.y - 6;
 
     const std::string id = "notice." + notice.topic;
+    // A pane's parent paints its background, and the window's own layer lies under the cards.
+    const Pane above_cards(gui, id + ".layer", box, {.scrolls = false});
     const Pane pane(gui, id, box,
                     {padding, wash_of(gui, notice.tone), ink_of(gui, notice.tone), false});
     gui.move_to({box.x + padding, std::round(box.centre().y - text_height / 2)});

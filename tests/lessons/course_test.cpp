@@ -25,7 +25,7 @@ const std::vector<std::vector<std::string>> known_answers{
     {"40,960", "24,576", "No, fewer", "3", "About twice as long", "~2"},
     {"No", "No", "Less than 256", "256"},
     {"4", "2", "16", "32"},
-    {"16", "1,024", "64", "The launch is refused", "The one at 25%"},
+    {"16", "1,024", "64", "The launch is refused", "The one at 25%", ""},
     {"4", "32", "32", "32", "1"},
     {"0", "3", "When the first runs out"}};
 
