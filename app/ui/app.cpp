@@ -9,7 +9,7 @@ namespace gridscope::ui {
 namespace {
 
 /// ImGui learns sizes, scrolling and hover from the frame before, so a change takes a few.
-constexpr int frames_to_settle = 3;
+constexpr int frames_to_settle = 5;
 /// After a keystroke in the editor, before the source is compiled and its draft written.
 constexpr double typing_pause = 0.12;
 
@@ -33,7 +33,7 @@ App::App(Host& host, Folders folders, std::optional<scene::Scene> scene)
         offer_first_lesson(state_);
     }
     const bool dark_asked = scene && scene->view.theme == Theme::dark;
-    open_scene(state_, scene ? std::move(*scene) : scene::gallery().front());
+    open_scene(state_, std::move(scene).value_or(scene::gallery().front()));
     state_.runner.submit(state_.scene);
     attempt(state_, [&] { state_.settings = load_settings(state_.folders); });
     saved_settings_ = state_.settings;

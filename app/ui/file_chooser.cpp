@@ -52,8 +52,6 @@ private:
         bool is_file = false;
         std::string name;
         std::string detail;
-
-        auto operator<=>(const Entry&) const = default;
     };
 
     void set_name(std::string name) {
@@ -94,7 +92,8 @@ private:
                 entries_.push_back({true, std::move(name), failed ? "" : bytes_text(size)});
             }
         }
-        std::ranges::sort(entries_);
+        std::ranges::sort(entries_, {},
+                          [](const Entry& entry) { return std::tie(entry.is_file, entry.name); });
     }
 
     void draw_place(Gui& gui) {

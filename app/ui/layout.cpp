@@ -134,7 +134,10 @@ void draw_presenter_strip(Gui& gui, State& state, Rect& area) {
         std::clamp(with_words ? state.panels.strip_height : 0, least, area.height * 0.45);
     Rect strip = take_bottom(area, std::ceil(height), card_gap);
     if (with_source) {
-        const double share = !with_words ? 1 : state.editor.open ? 0.62 : 0.34;
+        const double share = !with_words         ? 1
+                             : state.editor.open ? 0.62
+                             : state.companion   ? 0.44
+                                                 : 0.34;
         draw_presenter_source(gui, state,
                               take_right(strip, std::round(strip.width * share), card_gap));
     }
@@ -164,12 +167,17 @@ void draw_presenter(Gui& gui, State& state, Pictures& pictures, Rect area) {
         draw_companion(gui, state, column, settings.present_controls ? 0.72 : 1);
         if (settings.present_controls) {
             const Pane card(gui, "controls", column, card_look(gui));
-            if (!state.companion) {
+            // A lesson leaves little room, and the launch line says the most in it.
+            if (state.companion) {
+                draw_launch_summary(gui, state);
+            } else {
                 draw_kernel_picker(gui, state, 0);
             }
             draw_launch_choice(gui, state);
             draw_launch_controls(gui, state);
-            draw_launch_summary(gui, state);
+            if (!state.companion) {
+                draw_launch_summary(gui, state);
+            }
         }
     }
     draw_presenter_strip(gui, state, area);

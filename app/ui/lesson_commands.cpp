@@ -15,8 +15,8 @@ std::filesystem::path progress_file(const State& state) {
 
 class AddStepDialog final : public Dialog {
 public:
-    AddStepDialog(lessons::NewStep step, std::filesystem::path file)
-        : step_(std::move(step)), file_(std::move(file)) {}
+    AddStepDialog(lessons::NewStep step, const std::filesystem::path& file)
+        : step_(std::move(step)), file_(file.string()) {}
 
     std::string title() const override { return "Add as lesson step"; }
     Size size() const override { return {640, 360}; }

@@ -175,15 +175,16 @@ void draw_top_bar(Gui& gui, State& state, Rect area) {
     draw_tabs(gui, state, area.width >= 1400 ? 16 : 9);
     const double tabs_end = gui.cursor().x;
 
-    const std::vector<BarButton> buttons = bar_buttons(state);
+    std::vector<BarButton> buttons = bar_buttons(state);
+    std::ranges::reverse(buttons);
     double x = area.right() - card_gap;
-    for (auto each = buttons.rbegin(); each != buttons.rend(); ++each) {
-        x -= button_width(each->text) + 6;
+    for (const BarButton& each : buttons) {
+        x -= button_width(each.text) + 6;
         gui.move_to({x, row});
-        if (button(gui, each->id, each->text, {each->look})) {
-            each->command(state);
+        if (button(gui, each.id, each.text, {each.look})) {
+            each.command(state);
         }
-        gui.help(each->help);
+        gui.help(each.help);
     }
     x -= control_height + 6;
     gui.move_to({x, row});

@@ -78,7 +78,10 @@ Colour wash_of(const Gui& gui, Tone tone) {
 }
 
 Pane::Pane(Gui& gui, const std::string& id, Rect area, const Options& options)
-    : area_(area), padding_(std::floor(options.padding * 0.75)) {
+    : area_(area), padding_(std::floor(options.padding * 0.75)),
+      ground_(!options.scrolls || options.scrolls_sideways ? Colour{}
+              : options.fill.a > 0                         ? options.fill
+                                                           : gui.colours().card) {
     gui.mark(id, area);
     gui.move_to({area.x, area.y});
     ImGuiWindowFlags flags = options.scrolls_sideways ? ImGuiWindowFlags_HorizontalScrollbar : 0;
@@ -95,6 +98,20 @@ Pane::Pane(Gui& gui, const std::string& id, Rect area, const Options& options)
 }
 
 Pane::~Pane() {
+    // Content fades out at an edge past which there is more of it.
+    const auto fade = [&](double edge, double inwards) {
+        const ImU32 solid = packed(ground_);
+        const ImU32 clear = solid & ~IM_COL32_A_MASK;
+        ImGui::GetWindowDrawList()->AddRectFilledMultiColor(vec(area_.x + 6, edge),
+                                                            vec(area_.right() - 7, edge + inwards),
+                                                            solid, solid, clear, clear);
+    };
+    if (ImGui::GetScrollY() > padding_) {
+        fade(area_.y + 1, 16);
+    }
+    if (ImGui::GetScrollMaxY() - ImGui::GetScrollY() > padding_) {
+        fade(area_.bottom() - 1, -24);
+    }
     // ImGui wants an item after the last move of the cursor.
     ImGui::SetCursorPos({0, 0});
     ImGui::Dummy({0, 0});

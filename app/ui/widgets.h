@@ -40,6 +40,7 @@ public:
 private:
     Rect area_;
     double padding_;
+    Colour ground_;
 };
 
 /// The options of one of the window's white cards.
