@@ -74,7 +74,8 @@ public:
         // The controls under the card scroll to the ring only once, so they must have stopped
         // moving.
         if (settled && !running_->is_running()) {
-            gui.point_at(step().point_at == "picture" ? "stage" : step().point_at);
+            const std::string card = step().point_at + ".card"; // Its edge is clear of the text.
+            gui.point_at(gui.find(card) ? card : step().point_at);
         }
         draw_footer(gui, state);
     }
