@@ -26,7 +26,7 @@ dependencies:
   - cairo
   - expat
   - xorg-xorgproto
-  - fmt
+  - fmt<11
   - cli11
   - nlohmann_json
   - tomlplusplus
