@@ -112,7 +112,8 @@ std::string why_missing(std::string_view function) {
         {"Array", "textures"},
         {"ChannelDesc", "textures"},
         {"Surface", "surfaces"},
-        {"Cooperative", "cooperative launches"}};
+        {"Cooperative", "cooperative launches"},
+        {"LaunchKernelEx", "launches with attributes, which Thrust and CUB make"}};
     if (function == "main") {
         return "there is no main function, so this is not a whole program. Its kernels can still "
                "be run one at a time, by opening the file.";

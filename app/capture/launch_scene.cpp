@@ -197,14 +197,26 @@ private:
         }
     }
 
+    std::string argument_text(std::size_t index) {
+        const compiler::Parameter& parameter = kernel_.parameters[index];
+        if (parameter.is_pointer) {
+            return pointer_text(runtime_, address_in(index, 0));
+        }
+        std::vector<std::string> members;
+        for (const compiler::MemberPointer& pointer : parameter.member_pointers) {
+            members.push_back(pointer_text(runtime_, address_in(index, pointer.offset)));
+        }
+        if (!parameter.type.fields.empty()) {
+            members.push_back(value_text(parameter.type, arguments_[index]));
+        }
+        const bool is_plain = parameter.member_pointers.empty() && !members.empty();
+        return is_plain ? members.front() : fmt::format("{{{}}}", fmt::join(members, ", "));
+    }
+
     void describe() {
         std::vector<std::string> shown;
         for (std::size_t i = 0; i < kernel_.parameters.size(); ++i) {
-            const compiler::Parameter& parameter = kernel_.parameters[i];
-            shown.push_back(parameter.is_pointer ? pointer_text(runtime_, address_in(i, 0))
-                            : parameter.type.fields.empty()
-                                ? "{}"
-                                : value_text(parameter.type, arguments_[i]));
+            shown.push_back(argument_text(i));
         }
         std::string sizes = size_code(launch().grid) + ", " + size_code(launch().block);
         if (launch().shared_bytes != 0 || plan().stream != 0) {

@@ -2,13 +2,12 @@
 #include "scene/edit.h"
 #include "ui/commands.h"
 #include "ui/fields.h"
+#include "ui/finding_look.h"
 #include "ui/panels.h"
 
 #include <fmt/format.h>
 
 namespace gridscope::ui {
-namespace {
-
 Tone tone_of(const explain::Finding& finding) {
     switch (finding.severity) {
     case explain::Severity::error: return Tone::error;
@@ -17,7 +16,6 @@ Tone tone_of(const explain::Finding& finding) {
     }
 }
 
-/// "Error: out of bounds · line 6".
 std::string finding_title(const explain::Finding& finding) {
     std::string kind = finding.kind;
     std::ranges::replace(kind, '-', ' ');
@@ -27,6 +25,8 @@ std::string finding_title(const explain::Finding& finding) {
                        : finding.line > 0 ? fmt::format(" · line {}", finding.line)
                                           : "");
 }
+
+namespace {
 
 void advice_part(Gui& gui, std::string_view title, const std::string& text, double width) {
     if (!text.empty()) {

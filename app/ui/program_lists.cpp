@@ -2,6 +2,7 @@
 
 #include "capture/line_table.h"
 #include "core/text.h"
+#include "ui/finding_look.h"
 
 #include <fmt/format.h>
 
@@ -25,7 +26,7 @@ Tone tone_of_call(const capture::Capture& program, const capture::Call& call) {
     for (const capture::ProgramFinding& found : program.findings) {
         worst = found.call == call.id ? std::min(worst, found.finding.severity) : worst;
     }
-    return tone_of(worst);
+    return tone_of({.severity = worst});
 }
 
 std::string call_tip(const capture::Capture& program, const capture::Call& call) {
@@ -99,12 +100,6 @@ std::vector<std::string> last_lines(const capture::Capture& program, double widt
 }
 
 } // namespace
-
-Tone tone_of(explain::Severity severity) {
-    return severity == explain::Severity::error     ? Tone::error
-           : severity == explain::Severity::warning ? Tone::warning
-                                                    : Tone::plain;
-}
 
 void CallList::choose(std::uint64_t call) {
     chosen_ = call;

@@ -5,8 +5,6 @@
 
 namespace gridscope::ui {
 
-Tone tone_of(explain::Severity severity);
-
 /// A program's calls, in a pane of at most `rows` that scrolls.
 class CallList {
 public:

@@ -6,6 +6,7 @@
 #include "ui/commands.h"
 #include "ui/dialogs.h"
 #include "ui/fields.h"
+#include "ui/finding_look.h"
 #include "ui/program_lists.h"
 #include "ui/program_run.h"
 
@@ -159,7 +160,9 @@ private:
     }
 
     void draw_title(Gui& gui, State& state) {
-        const char* action = status_.busy ? "Stop" : "Run again";
+        // A saved run's code has never run on this computer.
+        const bool has_run = source_at_start_ != compiler::Source{};
+        const char* action = status_.busy ? "Stop" : has_run ? "Run again" : "Run program";
         const double buttons = button_width(action) + control_height + 12;
         label(gui, capture::short_name(sources_.front()), fonts::heading, gui.colours().ink,
               std::max(gui.room().width - buttons, 1.0));
@@ -237,9 +240,12 @@ private:
         finding_ %= findings.size();
         const capture::ProgramFinding& found = *findings[finding_];
         const explain::Finding& finding = found.finding;
-        const Tone tone = tone_of(finding.severity);
+        const Tone tone = tone_of(finding);
         tinted_box(gui, wash_of(gui, tone), [&](double width) {
-            paragraph(gui, finding.message, fonts::body, ink_of(gui, tone), width);
+            if (tone != Tone::plain) {
+                paragraph(gui, finding_title(finding), fonts::label, ink_of(gui, tone), width);
+            }
+            paragraph(gui, finding.message, fonts::body, gui.colours().ink, width);
             for (const std::string& more : {finding.cause, finding.fix}) {
                 if (!more.empty()) {
                     paragraph(gui, more, fonts::small, gui.colours().ink, width);
