@@ -11,6 +11,7 @@ struct Capability {
     int major = 0;
     int minor = 0;
 
+    // NOLINTNEXTLINE(modernize-use-nullptr): it takes the implied `!= 0` for a pointer.
     auto operator<=>(const Capability&) const = default;
     /// 86 for sm_86.
     int architecture() const { return major * 10 + minor; }

@@ -42,6 +42,7 @@ struct ThreadRef {
     std::uint64_t block = 0;
     std::uint32_t thread = 0;
 
+    // NOLINTNEXTLINE(modernize-use-nullptr): it takes the implied `!= 0` for a pointer.
     auto operator<=>(const ThreadRef&) const = default;
     std::uint32_t warp() const { return thread / warp_size; }
     std::uint32_t lane() const { return thread % warp_size; }
