@@ -30,7 +30,7 @@ Size default_pixels(const Options& options) {
     // A narrow column needs a taller figure for the same content.
     const bool column = *options.width_mm < 120;
     const double column_shape = options.part == Part::view ? 1.1 : 0.88;
-const double shape = strip ? (column ? 0.6 : 0.36) : (column ? column_shape : 0.66);
+    const double shape = strip ? (column ? 0.6 : 0.36) : (column ? column_shape : 0.66);
     const double width = std::min(*options.width_mm / mm_per_inch * print_dpi, 7000.0);
     return {std::round(width), std::round(width * shape)};
 }

@@ -30,11 +30,11 @@ bool encode_into(std::string& file, const render::Image& image, char* scene_text
     if (pixels_per_metre > 0) {
         png_set_pHYs(png, info, pixels_per_metre, pixels_per_metre, PNG_RESOLUTION_METER);
     }
-        png_text chunk{};
-        chunk.compression = PNG_ITXT_COMPRESSION_NONE;
-        chunk.key = const_cast<char*>(scene::png_keyword);
-        chunk.text = scene_text;
-        png_set_text(png, info, &chunk, 1);
+    png_text chunk{};
+    chunk.compression = PNG_ITXT_COMPRESSION_NONE;
+    chunk.key = const_cast<char*>(scene::png_keyword);
+    chunk.text = scene_text;
+    png_set_text(png, info, &chunk, 1);
     png_write_info(png, info);
     for (std::size_t row = 0; row < static_cast<std::size_t>(image.height); ++row) {
         png_write_row(png, &image.pixels[row * image.width * 4]);

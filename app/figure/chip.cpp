@@ -50,11 +50,11 @@ public:
                                census_.done == 1 ? "The block is"
                                                  : "All " + grouped(census_.done) + " blocks are");
         }
-        const std::string running =
-            counted(census_.running, "block") + (census_.running == 1 ? " is" : " are") + " running";
+        const std::string running = counted(census_.running, "block") +
+                                    (census_.running == 1 ? " is" : " are") + " running";
         if (census_.waiting == 0) {
-            return running + (census_.done == 0 ? ", and none has to wait"
-                                                : ", and none is left waiting");
+            return running +
+                   (census_.done == 0 ? ", and none has to wait" : ", and none is left waiting");
         }
         return fmt::format("{}, and {} for {} turn", running,
                            grouped(census_.waiting) + (census_.waiting == 1 ? " waits" : " wait"),
@@ -99,7 +99,7 @@ public:
             const double width = strip.width / metered.size();
             for (std::size_t i = 0; i < metered.size(); ++i) {
                 const double gap = width > 150 ? 28 : 6;
-meter(take_left(strip, width - gap, gap), i, sms_.at(sm));
+                meter(take_left(strip, width - gap, gap), i, sms_.at(sm));
             }
         }
         const Tiling tiles = with_meters ? roomy : Tiling(area, sms_.size(), 1.2, 3);
@@ -115,9 +115,12 @@ private:
         if (const auto thread = hovered_ ? hovered_ : selected_) {
             return context_.shown().trace.schedule.blocks[thread->block].sm;
         }
-        return std::max_element(sms_.begin(), sms_.end(), [&](const auto& a, const auto& b) {
-                   return taken(a.second, SmResource::threads) < taken(b.second, SmResource::threads);
-               })->first;
+        return std::max_element(sms_.begin(), sms_.end(),
+                                [&](const auto& a, const auto& b) {
+                                    return taken(a.second, SmResource::threads) <
+                                           taken(b.second, SmResource::threads);
+                                })
+            ->first;
     }
 
     /// On a real GPU, a warp that has ended holds no threads and no registers.
@@ -129,10 +132,13 @@ private:
             return whole;
         }
         const std::size_t count = launch.launch.warps_per_block();
-        const auto warps = std::span(launch.trace.schedule.warps).subspan(item.block * count, count);
-        return whole * std::count_if(warps.begin(), warps.end(), [&](const Span& warp) {
-                   return static_cast<double>(warp.end) > now_;
-               }) / count;
+        const auto warps =
+            std::span(launch.trace.schedule.warps).subspan(item.block * count, count);
+        return whole *
+               std::count_if(
+                   warps.begin(), warps.end(),
+                   [&](const Span& warp) { return static_cast<double>(warp.end) > now_; }) /
+               count;
     }
 
     std::uint64_t taken(const Residents& residents, SmResource resource) const {
@@ -181,17 +187,17 @@ private:
         const SmResource resource = metered.at(which);
         const std::uint64_t used = taken(residents, resource);
         const std::uint64_t room = context_.shown().occupancy.use(resource).per_sm;
-        const double share =
-            std::min(1.0, static_cast<double>(used) / static_cast<double>(std::max<std::uint64_t>(room, 1)));
+        const double share = std::min(
+            1.0, static_cast<double>(used) / static_cast<double>(std::max<std::uint64_t>(room, 1)));
         const auto amount = resource == SmResource::shared ? bytes_text : grouped;
         const std::string full = amount(used) + " of " + amount(room);
         const Font font{Face::regular, 11};
         canvas_.help(area, fmt::format("{}: {} are taken.", meter_names.at(which), full));
         canvas_.label(take_left(area, 52, 2), meter_names.at(which), font, canvas_.colours.muted);
         const bool wide = area.width > 170;
-        canvas_.label(take_right(area, wide ? 104 : 32, 4),
-                      wide ? full : percent_text(share), font,
-                      canvas_.colours.muted, wide ? Align::right : Align::left); canvas_.meter({area.x, area.centre().y - 3, area.width, 6}, share, canvas_.colours.accent);
+        canvas_.label(take_right(area, wide ? 104 : 32, 4), wide ? full : percent_text(share), font,
+                      canvas_.colours.muted, wide ? Align::right : Align::left);
+        canvas_.meter({area.x, area.centre().y - 3, area.width, 6}, share, canvas_.colours.accent);
     }
 
     void block(Rect area, ScheduledBlock item) const {
@@ -206,8 +212,10 @@ private:
         }
         if (large) {
             const Font font = area.height >= 30 ? code_font : tick_font;
-            canvas_.label(area, block_label(context_.result().launches[item.launch].launch.grid, item.block, font, area.width - 2), font,
-                                  canvas_.colours.on_block, Align::centre);
+            canvas_.label(area,
+                          block_label(context_.result().launches[item.launch].launch.grid,
+                                      item.block, font, area.width - 2),
+                          font, canvas_.colours.on_block, Align::centre);
         }
         if (item.launch != context_.shown_index()) {
             return;
@@ -250,10 +258,11 @@ void draw_chip_page(const Canvas& canvas, Rect area, const std::vector<Chip>& ta
                              {"share of the SM in use", canvas.colours.accent, Swatch::line}});
     }
     painter.queue(take_left(area, std::clamp(area.width * 0.16, 92.0, 140.0), 14));
-    canvas.caption(area, fmt::format("{} {}", counted(canvas.context.result().device.sm_count, "SM"),
-                                     canvas.context.view.playhead ? "at the playhead"
-                                                                  : "at their fullest"),
-                   meaning_of("SM"));
+    canvas.caption(
+        area,
+        fmt::format("{} {}", counted(canvas.context.result().device.sm_count, "SM"),
+                    canvas.context.view.playhead ? "at the playhead" : "at their fullest"),
+        meaning_of("SM"));
     painter.sms(area);
 }
 

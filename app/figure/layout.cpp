@@ -220,7 +220,8 @@ void Canvas::headline(Rect& area, std::string_view words) const {
     // Lines of about equal length, instead of one word left over.
     Rect column = area;
     const std::size_t lines = wrapped(words, font, area.width).size();
-    while (lines > 1 && column.width > area.width / 2 && wrapped(words, font, column.width - 20).size() == lines) {
+    while (lines > 1 && column.width > area.width / 2 &&
+           wrapped(words, font, column.width - 20).size() == lines) {
         column.width -= 20;
     }
     paragraph(column, words, font, colours.ink, 3);

@@ -92,14 +92,16 @@ std::string request_headline(const Request& request, std::uint32_t banks) {
     };
     if (request.array().ref.space == Space::shared) {
         const BankPlan plan = plan_banks(request.step, banks);
-        return takes(counted(plan.turns, "turn"), plan.conflicts == 0 ? ", with no bank conflict"
-                                                                     : ": its lanes meet in the same banks");
+        return takes(counted(plan.turns, "turn"), plan.conflicts == 0
+                                                      ? ", with no bank conflict"
+                                                      : ": its lanes meet in the same banks");
     }
     const auto sectors = sectors_of(request.step);
     const std::uint64_t needed = divide_up(bytes_used(sectors), sector_bytes);
     return takes(counted(sectors.size(), "sector"),
                  sectors.size() == needed ? ", the fewest possible"
-                                          : fmt::format(", where {} would hold its {} bytes", needed, bytes_used(sectors)));
+                                          : fmt::format(", where {} would hold its {} bytes",
+                                                        needed, bytes_used(sectors)));
 }
 
 std::vector<Chip> request_chips(const BlockReplay& replay, const LineRequests& requests) {
@@ -196,7 +198,8 @@ void draw_counter_table(const Canvas& canvas, Rect& area, double height, int cho
     const std::string part =
         rows < std::ssize(lines) ? fmt::format(" ({} of {} lines)", rows, lines.size()) : "";
     canvas.label_if_fits(heading,
-                         {"By line, over " + scope + part, "Over " + scope, counted(shown.trace.checked_blocks, "block")},
+                         {"By line, over " + scope + part, "Over " + scope,
+                          counted(shown.trace.checked_blocks, "block")},
                          caption_font, canvas.colours.muted);
     const auto place = std::lower_bound(lines.begin(), lines.end(), chosen) - lines.begin();
     const auto first = std::clamp<std::ptrdiff_t>(place - rows / 2, 0, std::ssize(lines) - rows);

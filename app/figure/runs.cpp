@@ -1,6 +1,6 @@
 #include "core/text.h"
-#include "figure/memo.h"
 #include "figure/focus.h"
+#include "figure/memo.h"
 #include "figure/timeline.h"
 
 #include <fmt/format.h>
@@ -104,7 +104,8 @@ void draw_placement(const Canvas& canvas, Rect area, const std::vector<Schedule>
             const std::uint32_t sm = runs[run].blocks[block].sm;
             const bool moved = sm != runs.front().blocks[block].sm;
             draw_runs_cell(canvas, table.cell(run + 1, block), block, std::to_string(sm),
-                           moved ? load_colour(canvas, 0.3) : canvas.colours.well, canvas.colours.ink);
+                           moved ? load_colour(canvas, 0.3) : canvas.colours.well,
+                           canvas.colours.ink);
         }
     }
 }
@@ -147,8 +148,9 @@ void draw_fixed_mapping(const Canvas& canvas, Rect& area) {
     std::vector<ElementCell> cells(std::min<std::uint64_t>(field.size(), 4096));
     field.read(0, cells);
     const std::string& name = shown.launch.buffers[*buffer].name;
-    canvas.caption(strip, fmt::format("Does not change: the block behind each of {0}[0] to {0}[{1}]",
-                                      name, cells.size() - 1));
+    canvas.caption(strip,
+                   fmt::format("Does not change: the block behind each of {0}[0] to {0}[{1}]", name,
+                               cells.size() - 1));
     canvas.box(strip, canvas.colours.well);
     const auto block_at = [&](std::size_t i) {
         const Slot owner = cells[i].owner();
@@ -184,7 +186,8 @@ void draw_runs_page(const Canvas& canvas, Rect area, const std::vector<Chip>& ta
         return;
     }
     static Memo<std::monostate, RunsSummary> summaries(1);
-const auto summary = summaries.get(runs, {}, [&] { return std::make_shared<RunsSummary>(summarise_runs(*runs)); });
+    const auto summary = summaries.get(
+        runs, {}, [&] { return std::make_shared<RunsSummary>(summarise_runs(*runs)); });
     canvas.headline(area, runs_headline(*summary, blocks));
     canvas.chips(area, "", tabs);
     if (area.height > 190) {

@@ -28,8 +28,9 @@ std::vector<Arrival> arrivals_of(const std::vector<const Schedule*>& schedules) 
         }
     }
     std::stable_sort(arrivals.begin(), arrivals.end(), [](const Arrival& a, const Arrival& b) {
-        return a.span.start != b.span.start ? a.span.start < b.span.start
-                                            : a.span.end == a.span.start && b.span.end > b.span.start;
+        return a.span.start != b.span.start
+                   ? a.span.start < b.span.start
+                   : a.span.end == a.span.start && b.span.end > b.span.start;
     });
     return arrivals;
 }
@@ -85,8 +86,9 @@ std::uint64_t BlockTimes::ended_by(double time) const {
 }
 
 std::uint64_t IndexedLaunch::resident_warps(double time, std::uint32_t warps_per_block) const {
-    return warp_ends.empty() ? times.running_at(time) * warps_per_block
-                             : times.started_by(time) * warps_per_block - count_up_to(warp_ends, time);
+    return warp_ends.empty()
+               ? times.running_at(time) * warps_per_block
+               : times.started_by(time) * warps_per_block - count_up_to(warp_ends, time);
 }
 
 SlotRow::const_iterator ScheduleIndex::first_after(const SlotRow& row, double time) const {

@@ -173,8 +173,10 @@ public:
                 continue;
             }
             // Many long lines side by side would merge into a dark wedge.
-            const bool crowded = std::count_if(rows[i].flows.begin(), rows[i].flows.end(), [](Flow flow) {
-                return flow.from > flow.to + 8 || flow.to > flow.from + 8; }) > 8;
+            const bool crowded =
+                std::count_if(rows[i].flows.begin(), rows[i].flows.end(), [](Flow flow) {
+                    return flow.from > flow.to + 8 || flow.to > flow.from + 8;
+                }) > 8;
             for (const Flow flow : i > first ? rows[i].flows : std::vector<Flow>{}) {
                 canvas_.line({x_of(flow.from), row.bottom() - pitch - 1}, {x_of(flow.to), row.y},
                              canvas_.colours.muted.with_alpha(crowded ? 60 : 190), 0.9);

@@ -28,13 +28,18 @@ bool ties_with(const SweepPoint& point, const SweepPoint& fastest) {
     return point.duration > 0 && point.duration * 100 <= fastest.duration * 101;
 }
 
-std::string sweep_headline(const std::vector<SweepPoint>& points, const SweepPoint& fastest, bool measured) {
-    const auto ties = std::count_if(points.begin(), points.end(), [&](const SweepPoint& point) { return ties_with(point, fastest); });
+std::string sweep_headline(const std::vector<SweepPoint>& points, const SweepPoint& fastest,
+                           bool measured) {
+    const auto ties = std::count_if(points.begin(), points.end(), [&](const SweepPoint& point) {
+        return ties_with(point, fastest);
+    });
     if (ties > 1) {
-        return fmt::format("{}{} of {} block sizes tie for the fastest", measured ? "" : "In the model, ", ties, points.size());
+        return fmt::format("{}{} of {} block sizes tie for the fastest",
+                           measured ? "" : "In the model, ", ties, points.size());
     }
-    return fmt::format("{} of {} were fastest, at {} occupancy", measured ? "Blocks" : "In the model, blocks",
-                       size_text(fastest.block), percent_text(fastest.occupancy.fraction));
+    return fmt::format("{} of {} were fastest, at {} occupancy",
+                       measured ? "Blocks" : "In the model, blocks", size_text(fastest.block),
+                       percent_text(fastest.occupancy.fraction));
 }
 
 class SweepChart {

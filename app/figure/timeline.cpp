@@ -96,7 +96,8 @@ std::string block_label(Dim3 grid, std::uint64_t block, Font font, double width)
     if (longest > width) {
         return {};
     }
-    return (longest + text_width("block  ", font) <= width ? "block " : "") + index_text(grid, block);
+    return (longest + text_width("block  ", font) <= width ? "block " : "") +
+           index_text(grid, block);
 }
 
 Colour load_colour(const Canvas& canvas, double share) {
@@ -175,9 +176,7 @@ void draw_untimed_waves(const Canvas& canvas, Rect area) {
                                           grouped(shown.trace.coverage.size()),
                                           counted(blocks, "block")));
     if (area.height > 90) {
-        canvas.legend(area, {{"a block",
-                              load_colour(canvas, 1)},
-                             {"an SM", canvas.colours.well}});
+        canvas.legend(area, {{"a block", load_colour(canvas, 1)}, {"an SM", canvas.colours.well}});
     }
     if (waves > 1) {
         draw_wave(canvas, take_left(area, area.width / 2 - 10, 20),

@@ -150,7 +150,8 @@ void draw_resident_warps(const Canvas& canvas, Rect gutter, Rect strip, const Ti
     const auto warps_at = [&](double time) {
         std::uint64_t warps = 0;
         for (std::size_t i = 0; i < index.launches.size(); ++i) {
-            warps += index.launches[i].resident_warps(time, result.launches[i].launch.warps_per_block());
+            warps +=
+                index.launches[i].resident_warps(time, result.launches[i].launch.warps_per_block());
         }
         return warps;
     };

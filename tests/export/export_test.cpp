@@ -13,7 +13,8 @@ using test::Drawn;
 
 namespace {
 
-std::string exported(const figure::Context& context, const std::string& name, const Options& options = {}) {
+std::string exported(const figure::Context& context, const std::string& name,
+                     const Options& options = {}) {
     const ScratchFolder folder;
     exporting::write(folder.path() / name, context, options);
     return read_file(folder.path() / name);
@@ -40,13 +41,15 @@ const Options thumbnail{.size = figure::Size{640, 480}, .seconds = 0.5};
 
 TEST_CASE("every part of every view stands alone, on screen and in a narrow column") {
     Drawn drawn("matrix-add");
-    for (const Options& size : {Options{}, Options{.width_mm = 85}, Options{.size = figure::Size{7680, 4320}}}) {
+    for (const Options& size :
+         {Options{}, Options{.width_mm = 85}, Options{.size = figure::Size{7680, 4320}}}) {
         for (std::size_t part = 0; part < exporting::part_names.size(); ++part) {
             for (const View view : {View::mapping, View::schedule, View::memory, View::occupancy}) {
                 Options options = size;
                 options.part = static_cast<Part>(part);
                 drawn.view.view = view;
-                const figure::Figure figure = exporting::standalone_figure(drawn.context(), options);
+                const figure::Figure figure =
+                    exporting::standalone_figure(drawn.context(), options);
                 INFO(std::string(exporting::part_names.at(part)), " at ", figure.size.width);
                 CHECK(test::says(figure, "matrix_add<<<dim3(3, 3), dim3(16, 8)>>>"));
                 CHECK(test::says(figure, "Simulated · Classroom GPU"));
@@ -78,14 +81,17 @@ TEST_CASE("a PNG reopens as its scene, with the view that it shows") {
 
 TEST_CASE("a picture has the size asked for, and can be grey and transparent") {
     const render::Image image = exporting::picture(
-        Drawn("matrix-add").context(), {.size = figure::Size{1333, 777}, .greyscale = true, .transparent = true});
+        Drawn("matrix-add").context(),
+        {.size = figure::Size{1333, 777}, .greyscale = true, .transparent = true});
     CHECK(image.width == 1333);
     CHECK(image.height == 777);
     CHECK(image.pixels[3] == 0);
     std::size_t coloured = 0;
     std::size_t opaque = 0;
     for (std::size_t i = 0; i < image.pixels.size(); i += 4) {
-        coloured += image.pixels[i] != image.pixels[i + 1] || image.pixels[i] != image.pixels[i + 2] ? 1 : 0;
+        coloured += image.pixels[i] != image.pixels[i + 1] || image.pixels[i] != image.pixels[i + 2]
+                        ? 1
+                        : 0;
         opaque += image.pixels[i + 3] == 255 ? 1 : 0;
     }
     CHECK(coloured == 0);
@@ -96,7 +102,8 @@ TEST_CASE("a figure for print has its width in millimetres and its type in point
     const exporting::PageSize page = exporting::page_size({.width_mm = 170, .type_points = 9});
     CHECK(page.points.width == doctest::Approx(170 / 25.4 * 72));
     CHECK(12 * page.points.width / page.layout.width == doctest::Approx(9));
-    CHECK(holds(exported(Drawn("matrix-add").context(), "a.pdf", {.width_mm = 127}), "/MediaBox [ 0 0 360 "));
+    CHECK(holds(exported(Drawn("matrix-add").context(), "a.pdf", {.width_mm = 127}),
+                "/MediaBox [ 0 0 360 "));
 }
 
 TEST_CASE("an edited headline stays text in an SVG") {
@@ -111,7 +118,8 @@ TEST_CASE("an edited headline stays text in an SVG") {
 TEST_CASE("what cannot be exported is refused by name, and leaves no file") {
     const Drawn drawn("vector-add");
     CHECK(holds(refusal(drawn, "a.bmp"), ".png, .svg, .pdf"));
-    CHECK(holds(refusal(drawn, "a.png", {.size = figure::Size{9000, 900}}), "width is 9000 pixels, but must be from 160 to 8192"));
+    CHECK(holds(refusal(drawn, "a.png", {.size = figure::Size{9000, 900}}),
+                "width is 9000 pixels, but must be from 160 to 8192"));
     CHECK(holds(refusal(drawn, "a.svg", {.width_mm = 1}), "printed width"));
     CHECK(holds(refusal(drawn, "a.pdf", {.width_mm = 85, .type_points = 30}), "the largest is"));
     CHECK(holds(refusal(drawn, "a.gif", {.seconds = 1000}), "movie's length"));
@@ -141,7 +149,8 @@ TEST_CASE("a Perfetto trace has a slice for each block, and says that its time i
             CHECK(holds(event["args"]["name"], "simulated"));
         } else if (event["ph"] == "X") {
             const std::size_t block = std::stoul(event["name"].get<std::string>().substr(6));
-            const Span span = drawn.snapshot.result->launches[event["args"]["launch"]].trace.schedule.blocks[block];
+            const Span span = drawn.snapshot.result->launches[event["args"]["launch"]]
+                                  .trace.schedule.blocks[block];
             CHECK(event["pid"] == span.sm + 1);
             CHECK(event["ts"] == span.start);
             CHECK(event["dur"] == span.end - span.start);
@@ -155,7 +164,8 @@ TEST_CASE("a handout flows over pages, and loses no text") {
     const Drawn drawn("matrix-add");
     exporting::Handout handout{"Two dimensions"};
     for (int step = 1; step <= 5; ++step) {
-        handout.sections.push_back({fmt::format("Step {}", step), {"Count the blocks."}, drawn.snapshot, drawn.view});
+        handout.sections.push_back(
+            {fmt::format("Step {}", step), {"Count the blocks."}, drawn.snapshot, drawn.view});
     }
     handout.sections.push_back({"Answers", std::vector<std::string>(60, "Nine.")});
     const auto pages = exporting::handout_pages(handout);

@@ -33,7 +33,8 @@ TEST_CASE("sectors and bank turns follow the stride") {
 }
 
 TEST_CASE("what is drawn for a block's requests adds up to the trace's counters") {
-    for (const char* kernel : {"strided-copy", "transpose-tiled", "reduce-interleaved", "matmul-tiled", "blur"}) {
+    for (const char* kernel :
+         {"strided-copy", "transpose-tiled", "reduce-interleaved", "matmul-tiled", "blur"}) {
         for (const char* device : {"classroom", "gtx1080"}) {
             INFO(kernel, " on ", device);
             const Drawn drawn(kernel, {.grid = "1", .device = device});

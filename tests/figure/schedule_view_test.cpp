@@ -21,7 +21,8 @@ void pretend_measured(scene::Result& result, std::uint64_t blocks, Ticks length)
     schedule = {.timing = Timing::measured, .timer_step = 32};
     for (std::uint64_t block = 0; block < blocks; ++block) {
         const Ticks start = block / launch.occupancy.blocks_per_wave * length;
-        schedule.blocks.push_back({static_cast<std::uint32_t>(block % result.device.sm_count), start, start + length});
+        schedule.blocks.push_back(
+            {static_cast<std::uint32_t>(block % result.device.sm_count), start, start + length});
     }
 }
 
@@ -34,7 +35,8 @@ TEST_CASE("the timeline names the block that waits, and a click on a bar selects
     const Dim3 grid = drawn.context().shown().launch.grid;
     for (std::uint64_t block = 0; block < grid.count(); ++block) {
         const Point at = test::place_of(figure, "block " + index_text(grid, block));
-        CHECK(test::answer_at(figure, at, &Region::select)(at) == Selection{Selection::Kind::block, {block, 0}});
+        CHECK(test::answer_at(figure, at, &Region::select)(at) ==
+              Selection{Selection::Kind::block, {block, 0}});
         const auto sm = drawn.context().shown().trace.schedule.blocks[block].sm;
         CHECK(std::abs(test::place_of(figure, fmt::format("SM {}", sm)).y - at.y) < 12);
     }
@@ -59,10 +61,13 @@ TEST_CASE("doubtful times are flagged, and a prediction stands beside a measured
         pretend_measured(result, 20, 32);
     });
     const Figure figure = drawn.by(draw_schedule);
-    CHECK(says(figure, "20 of 20 blocks lasted no longer than one step of the GPU's timer (32 ns)"));
+    CHECK(
+        says(figure, "20 of 20 blocks lasted no longer than one step of the GPU's timer (32 ns)"));
     CHECK(says(figure, "The model's prediction"));
     CHECK(test::layout_faults(figure) == "");
-    drawn.edit([](scene::Result& result) { result.launches[0].trace.schedule.with_mapping_probes = true; });
+    drawn.edit([](scene::Result& result) {
+        result.launches[0].trace.schedule.with_mapping_probes = true;
+    });
     CHECK(says(drawn.by(draw_timeline), "timed with the probes"));
 }
 
@@ -70,7 +75,9 @@ TEST_CASE("blocks that overlap because their warps end early are explained, and 
     Drawn drawn("block-work", {.grid = "2", .block = "1024"});
     drawn.edit([](scene::Result& result) {
         Schedule& schedule = result.launches[0].trace.schedule;
-        schedule = {.timing = Timing::measured, .blocks = {{0, 0, 2000}, {0, 1000, 3000}}, .timer_step = 32};
+        schedule = {.timing = Timing::measured,
+                    .blocks = {{0, 0, 2000}, {0, 1000, 3000}},
+                    .timer_step = 32};
         schedule.warps.assign(31, {0, 0, 1000});
         schedule.warps.push_back(schedule.blocks[0]);
         schedule.warps.resize(64, schedule.blocks[1]);
@@ -99,7 +106,8 @@ TEST_CASE("idle SMs fold into one line") {
 }
 
 TEST_CASE("zooming opens a block into warps that can be selected") {
-    Drawn drawn("block-work", {.grid = "300", .block = "256", .device = "t4", .arguments = {"steps=5"}});
+    Drawn drawn("block-work",
+                {.grid = "300", .block = "256", .device = "t4", .arguments = {"steps=5"}});
     drawn.view.selection = {Selection::Kind::block, {250, 0}};
     const Figure whole = drawn.by(draw_schedule);
     CHECK_FALSE(says(whole, "warp 7"));
@@ -180,7 +188,8 @@ TEST_CASE("playback steps through every start and end, and back, and the chip ag
         drawn.view.playhead = playhead = next;
         const BlockCensus census = census_at(result, playhead);
         CHECK(census.waiting + census.running + census.done == 20);
-        CHECK(says(drawn.by(draw_chip), fmt::format("Waiting: {} Done: {} ", census.waiting, census.done)));
+        CHECK(says(drawn.by(draw_chip),
+                   fmt::format("Waiting: {} Done: {} ", census.waiting, census.done)));
     }
     CHECK(census_text(census_at(result, playhead)) == "0 waiting · 0 running · 20 done");
 }

@@ -50,8 +50,9 @@ TEST_CASE("at a tiled product's first barrier, both tiles are full and every war
     }
     std::size_t written = 0;
     for (const SteppedArray& array : state.arrays) {
-        written += std::count_if(array.cells.begin(), array.cells.end(),
-                                 [](const SteppedCell& cell) { return cell.touch == Touch::written; });
+        written +=
+            std::count_if(array.cells.begin(), array.cells.end(),
+                          [](const SteppedCell& cell) { return cell.touch == Touch::written; });
     }
     CHECK(written == 2 * 64);
     drawn.view.step = barrier;
@@ -81,7 +82,8 @@ TEST_CASE("stepping says nothing of the optimiser where it changed nothing") {
 TEST_SUITE("compiler") {
     TEST_CASE("stepping says where the optimiser removed an access or a branch") {
         test::need_compiler();
-        const std::string notes = optimiser_notes(Drawn(test::source_scene(R"(
+        const std::string notes =
+            optimiser_notes(Drawn(test::source_scene(R"(
             __global__ void twice(int* out, int* sign) {
                 int i = threadIdx.x;
                 out[i] = 1;
@@ -90,7 +92,8 @@ TEST_SUITE("compiler") {
                     sign[i] = 1;
                 else
                     sign[i] = -1;
-            })", {.grid = "1", .block = "32"})));
+            })",
+                                                     {.grid = "1", .block = "32"})));
         CHECK(notes.find("removed this write of out") != std::string::npos);
         CHECK(notes.find("removed the branch on line 6") != std::string::npos);
     }
