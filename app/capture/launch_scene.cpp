@@ -45,6 +45,7 @@ std::string entry_of(const compiler::Program& program, const compiler::Kernel& k
 Dim3 likely_shape(std::uint64_t length, const CapturedLaunch& launch,
                   const std::vector<scene::Setting>& settings) {
     std::vector<std::uint64_t> sides;
+    sides.reserve(settings.size() + 2);
     for (const scene::Setting& setting : settings) {
         sides.push_back(as_integer(evaluate(setting.value, {}).value));
     }

@@ -1,6 +1,7 @@
 #include "figure/schedule_index.h"
 
 #include "figure/memo.h"
+#include "figure/radix_sort.h"
 
 namespace gridscope::figure {
 
@@ -22,15 +23,15 @@ struct Arrival {
 std::vector<Arrival> arrivals_of(const std::vector<const Schedule*>& schedules) {
     std::vector<Arrival> arrivals;
     for (std::uint32_t launch = 0; launch < schedules.size(); ++launch) {
+        arrivals.reserve(arrivals.size() + schedules[launch]->blocks.size());
         std::uint32_t block = 0;
         for (const Span& span : schedules[launch]->blocks) {
             arrivals.push_back({span, {launch, block++}});
         }
     }
-    std::stable_sort(arrivals.begin(), arrivals.end(), [](const Arrival& a, const Arrival& b) {
-        return a.span.start != b.span.start
-                   ? a.span.start < b.span.start
-                   : a.span.end == a.span.start && b.span.end > b.span.start;
+    // A block that takes no time goes first, or it would seem to need a slot of its own.
+    radix_sort(arrivals, [](const Arrival& arrival) {
+        return 2 * arrival.span.start + (arrival.span.end > arrival.span.start ? 1 : 0);
     });
     return arrivals;
 }
@@ -127,8 +128,9 @@ ScheduleIndex index_schedules(const std::vector<const Schedule*>& schedules) {
         index.launches.push_back({schedule});
     }
     const auto arrivals = arrivals_of(schedules);
-    std::map<std::uint32_t, OpenLane> lanes;
+    std::vector<OpenLane> lanes;
     for (const Arrival& arrival : arrivals) {
+        lanes.resize(std::max<std::size_t>(lanes.size(), arrival.span.sm + std::size_t{1}));
         lanes[arrival.span.sm].add(arrival);
         IndexedLaunch& launch = index.launches[arrival.item.launch];
         launch.times.starts.push_back(arrival.span.start);
@@ -139,17 +141,22 @@ ScheduleIndex index_schedules(const std::vector<const Schedule*>& schedules) {
                                static_cast<double>(arrivals.size());
     }
     for (auto& launch : index.launches) {
-        std::sort(launch.times.ends.begin(), launch.times.ends.end());
+        radix_sort(launch.times.ends);
         if (launch.schedule->timing == Timing::measured) {
+            launch.warp_ends.reserve(launch.schedule->warps.size());
             for (const Span& warp : launch.schedule->warps) {
                 launch.warp_ends.push_back(warp.end);
             }
-            std::sort(launch.warp_ends.begin(), launch.warp_ends.end());
+            radix_sort(launch.warp_ends);
         }
     }
-    for (auto& [sm, open] : lanes) {
+    for (std::uint32_t sm = 0; sm < lanes.size(); ++sm) {
+        OpenLane& open = lanes[sm];
+        if (open.lane.rows.empty()) {
+            continue;
+        }
         open.lane.sm = sm;
-        std::sort(open.lane.times.ends.begin(), open.lane.times.ends.end());
+        radix_sort(open.lane.times.ends);
         index.rows = std::max(index.rows, open.lane.rows.size());
         index.lanes.push_back(std::move(open.lane));
     }

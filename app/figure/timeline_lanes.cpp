@@ -30,6 +30,27 @@ Rect warp_strip(Rect bar, std::size_t warps, std::size_t warp) {
             pitch - std::min(pitch * 0.15, 2.0)};
 }
 
+/// Counts the sorted times up to a moment, for moments that only move forward.
+class TimeCursor {
+public:
+    explicit TimeCursor(const std::vector<Ticks>& sorted) : sorted_(sorted) {}
+
+    std::uint64_t count_up_to(double time) {
+        const auto has_passed = [&](Ticks tick) { return static_cast<double>(tick) <= time; };
+        std::size_t leap = 1;
+        for (; count_ + leap <= sorted_.size() && has_passed(sorted_[count_ + leap - 1]);
+             leap *= 2) {
+            count_ += leap;
+        }
+        const auto rest = sorted_.subspan(count_, std::min(leap - 1, sorted_.size() - count_));
+        return count_ += std::ranges::partition_point(rest, has_passed) - rest.begin();
+    }
+
+private:
+    std::span<const Ticks> sorted_;
+    std::size_t count_ = 0;
+};
+
 class LanePainter {
 public:
     LanePainter(const Canvas& canvas, const TimeFrame& frame, const ScheduleIndex& index)
@@ -55,13 +76,17 @@ public:
         constexpr double column = 3;
         constexpr std::uint64_t shades = 6;
         const BlockTimes& times = index_.lanes[lane].times;
+        TimeCursor starts(times.starts);
+        TimeCursor ends(times.ends);
         Rect run = frame_.lane(lane);
         std::uint64_t run_shade = 0;
         const auto columns = static_cast<int>(std::ceil(plot_.width / column));
         for (int i = 0; i <= columns; ++i) {
             const double x = plot_.x + i * column;
-            const std::uint64_t shade =
-                i == columns ? 0 : divide_up(held_from(times, x, x + column) * shades, index_.rows);
+            const double middle = frame_.time_at(x + column / 2);
+            const std::uint64_t running = starts.count_up_to(middle) - ends.count_up_to(middle);
+            const std::uint64_t held = running > 0 ? running : any_between(times, x, x + column);
+            const std::uint64_t shade = i == columns ? 0 : divide_up(held * shades, index_.rows);
             if (shade == run_shade) {
                 continue;
             }
@@ -121,12 +146,9 @@ public:
 
 private:
     /// A block too short to be caught at the column's middle still shows.
-    std::uint64_t held_from(const BlockTimes& times, double left, double right) const {
-        const std::uint64_t running = times.running_at(frame_.time_at((left + right) / 2));
-        return running > 0
-                   ? running
-                   : std::min<std::uint64_t>(1, times.started_by(frame_.time_at(right)) -
-                                                    times.ended_by(frame_.time_at(left) - 1));
+    std::uint64_t any_between(const BlockTimes& times, double left, double right) const {
+        return std::min<std::uint64_t>(1, times.started_by(frame_.time_at(right)) -
+                                              times.ended_by(frame_.time_at(left) - 1));
     }
 
     bool is_narrow(ScheduledBlock item) const {

@@ -254,7 +254,8 @@ void measure(Result& result, gpu::Engine& engine, Job& job) {
             simulate_within(checked_in_full, trial_blocks, result, launch, std::nullopt, job);
         keep_off_gpu_if_it_could_hang(check.trace.faults);
         work[i] = complete_work(check);
-        launch.trace = engine.map({launch.kernel, launch.launch, result.scene.budget}, job);
+        launch.trace = engine.map(
+            {launch.kernel, launch.launch, result.scene.budget, /*always_scheduled=*/false}, job);
         add_checks(launch.trace, std::move(check.trace));
     }
     const bool safe = std::ranges::all_of(result.launches, is_safe_without_guards);
@@ -262,11 +263,15 @@ void measure(Result& result, gpu::Engine& engine, Job& job) {
         safe ? measure_again(result, engine, job) : std::vector<Schedule>();
     std::vector<Schedule> modelled = model_again(result, work, result.scene.seed);
     for (std::size_t i = 0; i < work.size(); ++i) {
+        LaunchResult& launch = result.launches[i];
         if (safe) {
-            result.launches[i].trace.schedule = std::move(timed[i]);
+            launch.trace.schedule = std::move(timed[i]);
+        } else if (!launch.rejected && launch.trace.schedule.blocks.empty()) {
+            launch.trace.schedule =
+                engine.map({launch.kernel, launch.launch, result.scene.budget}, job).schedule;
         }
         if (!work[i].empty()) {
-            result.launches[i].predicted = std::move(modelled[i]);
+            launch.predicted = std::move(modelled[i]);
         }
     }
     result.timing = Timing::measured;

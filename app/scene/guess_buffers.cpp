@@ -50,6 +50,7 @@ std::vector<Candidate> candidate_shapes(const Scene& trial) {
     }
 
     std::vector<Candidate> candidates;
+    candidates.reserve(shapes.size());
     for (const std::string& shape : shapes) {
         candidates.push_back(
             {shape, evaluate_size(padded_sizes(split_sizes(shape)), "shape", variables).count()});

@@ -23,6 +23,11 @@ bool fits(const Trace& trace, const Launch& launch) {
     return fit;
 }
 
+bool fits(const Schedule& schedule, const Device& device) {
+    return std::ranges::all_of(schedule.blocks,
+                               [&](const Span& block) { return block.sm < device.sm_count; });
+}
+
 } // namespace
 
 bool shows_recording(const Scene& scene) {
@@ -64,6 +69,10 @@ void restore_traces(Result& result, const Recording& recording) {
         launch.predicted = recording.launches[i].predicted;
         if (!launch.rejected && !fits(launch.trace, launch.launch)) {
             throw Error("The recording is damaged: its trace does not fit its launch.");
+        }
+        if (!fits(launch.trace.schedule, result.device) ||
+            (launch.predicted && !fits(*launch.predicted, result.device))) {
+            throw Error("The recording is damaged: a block ran on an SM that its GPU lacks.");
         }
         for (std::size_t buffer = 0; buffer < launch.trace.buffers.size(); ++buffer) {
             if (auto& contents = launch.trace.buffers[buffer].contents; !contents) {

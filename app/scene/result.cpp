@@ -64,12 +64,13 @@ std::vector<std::string> Result::guesses() const {
 
 Buffer Result::final_buffer(std::string_view name) const {
     std::set<std::string> names;
-    for (auto last = launches.rbegin(); last != launches.rend(); ++last) {
-        for (std::size_t i = 0; i < last->launch.buffers.size(); ++i) {
-            Buffer buffer = last->launch.buffers[i];
+    for (std::size_t index = launches.size(); index-- > 0;) {
+        const LaunchResult& last = launches[index];
+        for (std::size_t i = 0; i < last.launch.buffers.size(); ++i) {
+            Buffer buffer = last.launch.buffers[i];
             if (buffer.name == name) {
                 buffer.contents =
-                    std::make_shared<const Bytes>(last->trace.buffers[i].contents->read_all());
+                    std::make_shared<const Bytes>(last.trace.buffers[i].contents->read_all());
                 return buffer;
             }
             names.insert(buffer.name);
