@@ -24,4 +24,10 @@ std::uint32_t type_bytes(std::string_view type) {
     return found == sizes.end() ? 0 : found->second;
 }
 
+const Variable& group_scratch() {
+    static const Variable scratch{
+        .space = StateSpace::shared, .name = "%reserved_smem_offset_1", .bytes = 1024};
+    return scratch;
+}
+
 } // namespace gridscope::ptx

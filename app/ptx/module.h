@@ -102,6 +102,10 @@ struct Module {
     const Function* find(std::string_view name) const;
 };
 
+/// The shared memory that a GPU sets aside for cooperative groups that span several warps. Its
+/// name is a 32-bit special register that holds its address.
+const Variable& group_scratch();
+
 /// As PTX spells it, without the dot: "const".
 std::string_view space_name(StateSpace space);
 /// The size of "f32", "b8" or "f16x2"; 0 for what is no type in memory, such as "pred" or "rn".

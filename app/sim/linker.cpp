@@ -21,13 +21,6 @@ void put_address(Bytes& bytes, std::size_t offset, U64 address) {
     std::memcpy(&bytes[offset], &address, sizeof address);
 }
 
-/// The shared memory that a GPU sets aside for cooperative groups that span several warps.
-const ptx::Variable& group_scratch() {
-    static const ptx::Variable scratch{
-        .space = ptx::StateSpace::shared, .name = "%reserved_smem_offset_1", .bytes = 1024};
-    return scratch;
-}
-
 bool is_dynamic_shared(const ptx::Variable& variable) {
     return variable.is_extern || variable.bytes == 0;
 }
@@ -45,7 +38,7 @@ Linker::Linker(const compiler::Kernel& kernel, const ptx::Module& module, const 
             unreached_functions_[function.name] = &function;
         }
     }
-    unreached_variables_[group_scratch().name] = &group_scratch();
+    unreached_variables_[ptx::group_scratch().name] = &ptx::group_scratch();
     reach(kernel.symbol);
     if (program.routines.empty() || !program.routines[0].source->is_defined) {
         throw Error(fmt::format("The PTX has no code for the kernel {}.", kernel.name));
@@ -222,7 +215,7 @@ void Linker::add_shared() {
         }
         Array array =
             describe(*variable, Space::shared, is_dynamic ? launch_.shared_bytes : variable->bytes);
-        array.is_scratch = variable == &group_scratch();
+        array.is_scratch = variable == &ptx::group_scratch();
         array.address = U64{++program_.shared_arrays} << program_.shared_region_bits;
         const Symbol symbol{array.address, static_cast<U32>(program_.arrays.size())};
         program_.arrays.push_back(std::move(array));

@@ -6,6 +6,7 @@
 #include <doctest/doctest.h>
 #include <fmt/core.h>
 
+#include <cstring>
 #include <future>
 #include <set>
 
@@ -181,6 +182,24 @@ TEST_SUITE("gpu") {
         const scene::LaunchResult slow = with_n(source, "1", 60);
         CHECK(engine.map({slow.kernel, slow.launch, 0.1}, job).faults.timeout.has_value());
         check_still_works(engine);
+    }
+
+    TEST_CASE("the kernels that check the simulator's instructions hold on hardware too") {
+        test::need_gpu();
+        for (const std::string name : {"integers", "floats", "atomics", "language", "warps"}) {
+            CAPTURE(name);
+            const auto result = measured(
+                "tests/sim/kernels/" + name + ".cu",
+                {.grid = "1", .block = "128", .shared = "512", .buffers = {"tally=3:zeros"}});
+            const Trace& trace = result->launches[0].trace;
+            CHECK(trace.faults.out_of_bounds.threads == 0);
+            const Bytes tally = trace.buffers[0].contents->read_all();
+            std::array<int, 3> counts{};
+            REQUIRE(tally.size() == sizeof counts);
+            std::memcpy(counts.data(), tally.data(), sizeof counts);
+            CHECK(counts[0] >= 10 * 128);
+            CHECK_MESSAGE(counts[1] == 0, "line ", counts[2]);
+        }
     }
 
     TEST_CASE("a thousand relaunches do not grow the GPU's memory") {

@@ -76,6 +76,15 @@ TEST_CASE("a kernel that the probes cannot make safe is refused") {
     CHECK_NOTHROW(build(".extern .func free(); .entry other() { call free; }", "ret;"));
 }
 
+TEST_CASE("a build keeps only the variables that its kernel can reach") {
+    const ptx::Module module = gpu::isolate(kernel_of_ptx(
+        ".global .b32 unused; .global .b32 target; .global .u64 pointer = generic(target);",
+        "ld.global.u64 %a, [pointer];"));
+    REQUIRE(module.variables.size() == 2);
+    CHECK(module.variables[0].name == "target");
+    CHECK(module.variables[1].name == "pointer");
+}
+
 TEST_CASE("only recursion needs a stack of its own") {
     const auto stack = [](const std::string& declarations) {
         return gpu::mapping_build(kernel_of_ptx(declarations, "call f; call f;"), two_buffers)
@@ -124,5 +133,7 @@ TEST_CASE("ptxas accepts both builds" * doctest::test_suite("compiler")) {
     test::need_compiler();
     check_assembles(test::awkward_scenes("h100"));
     check_assembles({test::scene_of("matmul-tiled"), test::scene_of("histogram"),
-                     test::scene_of("registers-bounded")});
+                     test::scene_of("registers-bounded"),
+                     test::scene_of("tests/sim/kernels/warps.cu",
+                                    {.grid = "1", .block = "128", .device = "h100"})});
 }

@@ -11,7 +11,16 @@ namespace {
 using NameSet = std::set<std::string, std::less<>>;
 
 void collect_names(const ptx::Module& module, const std::string& name, NameSet& names) {
-    const ptx::Function* function = names.insert(name).second ? module.find(name) : nullptr;
+    if (!names.insert(name).second) {
+        return;
+    }
+    if (const auto variable = std::ranges::find(module.variables, name, &ptx::Variable::name);
+        variable != module.variables.end()) {
+        for (const ptx::AddressInitialiser& address : variable->addresses) {
+            collect_names(module, address.target, names);
+        }
+    }
+    const ptx::Function* function = module.find(name);
     if (function == nullptr) {
         return;
     }
@@ -57,13 +66,9 @@ ptx::Module isolate(const compiler::Kernel& kernel) {
     NameSet used;
     collect_names(whole, kernel.symbol, used);
     ptx::Module module{.version = whole.version, .target = whole.target};
+    // A header can leave a thousand constants, and each would be a region to search.
     for (const ptx::Variable& variable : whole.variables) {
-        for (const ptx::AddressInitialiser& address : variable.addresses) {
-            collect_names(whole, address.target, used);
-        }
-    }
-    for (const ptx::Variable& variable : whole.variables) {
-        if (variable.space != ptx::StateSpace::shared || used.contains(variable.name)) {
+        if (used.contains(variable.name)) {
             module.variables.push_back(variable);
         }
     }

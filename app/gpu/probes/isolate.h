@@ -7,7 +7,7 @@ namespace gridscope::gpu {
 /// What stands in for __assertfail. It takes the same parameters, and its body only exits.
 inline constexpr std::string_view assertion_function = "gs_assertion";
 
-/// A kernel's optimised module without the other kernels, and with nothing that reaches the host:
+/// A kernel's optimised module with only what it uses, and with nothing that reaches the host:
 /// printf does nothing and a failed assertion ends its thread. Throws a Failure where the kernel
 /// calls any other function that it does not define.
 ptx::Module isolate(const compiler::Kernel& kernel);

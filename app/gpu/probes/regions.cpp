@@ -22,6 +22,11 @@ void hoist_shared(ptx::Module& module) {
     }
 }
 
+bool names_group_scratch(const ptx::Instruction& instruction) {
+    return std::ranges::count(instruction.operands, ptx::group_scratch().name,
+                              &ptx::Operand::name) > 0;
+}
+
 void read_modifiers(const ptx::Instruction& instruction, MemoryAccess& access) {
     std::uint32_t lanes = 1;
     for (const std::string& modifier : instruction.modifiers) {
@@ -72,6 +77,9 @@ std::vector<Region> gather_regions(ptx::Module& module, const Bindings& bindings
     };
     std::ranges::for_each(module.variables, add);
     for (const ptx::Function& function : module.functions) {
+        if (std::ranges::any_of(function.body, names_group_scratch)) {
+            add(ptx::group_scratch());
+        }
         for (const ptx::Variable& variable : function.variables) {
             if (variable.space == StateSpace::local) {
                 add(variable);

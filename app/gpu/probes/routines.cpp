@@ -128,7 +128,11 @@ void emit_bounds(Code& code, const std::vector<Region>& regions, std::size_t reg
     if (target.space == ptx::StateSpace::global) {
         code.emit("ld.const.u64 #begin, {};", region_field(region, offsetof(TableRegion, begin)));
     } else {
-        code.emit("mov.u64 #begin, {};", target.symbol);
+        if (target.symbol == ptx::group_scratch().name) {
+            code.emit("mov.u32 #a, {}; cvt.u64.u32 #begin, #a;", target.symbol);
+        } else {
+            code.emit("mov.u64 #begin, {};", target.symbol);
+        }
         if (generic) {
             code.emit("cvta.{}.u64 #begin, #begin;", ptx::space_name(target.space));
         }
