@@ -3,6 +3,8 @@
 #include "figure/memo.h"
 #include "figure/radix_sort.h"
 
+#include <future>
+
 namespace gridscope::figure {
 
 namespace {
@@ -34,6 +36,22 @@ std::vector<Arrival> arrivals_of(const std::vector<const Schedule*>& schedules) 
         return 2 * arrival.span.start + (arrival.span.end > arrival.span.start ? 1 : 0);
     });
     return arrivals;
+}
+
+std::vector<Ticks> sorted_ends(const std::vector<Span>& spans) {
+    std::vector<Ticks> ends(spans.size());
+    std::ranges::transform(spans, ends.begin(), &Span::end);
+    radix_sort(ends);
+    return ends;
+}
+
+void sort_ends(std::vector<IndexedLaunch>& launches) {
+    for (IndexedLaunch& launch : launches) {
+        launch.times.ends = sorted_ends(launch.schedule->blocks);
+        if (launch.schedule->timing == Timing::measured) {
+            launch.warp_ends = sorted_ends(launch.schedule->warps);
+        }
+    }
 }
 
 /// A lane while it is filled, with the time at which each of its rows is next free.
@@ -127,6 +145,7 @@ ScheduleIndex index_schedules(const std::vector<const Schedule*>& schedules) {
     for (const Schedule* schedule : schedules) {
         index.launches.push_back({schedule});
     }
+    std::future<void> ends = std::async(std::launch::async, sort_ends, std::ref(index.launches));
     const auto arrivals = arrivals_of(schedules);
     std::vector<OpenLane> lanes;
     for (const Arrival& arrival : arrivals) {
@@ -134,21 +153,10 @@ ScheduleIndex index_schedules(const std::vector<const Schedule*>& schedules) {
         lanes[arrival.span.sm].add(arrival);
         IndexedLaunch& launch = index.launches[arrival.item.launch];
         launch.times.starts.push_back(arrival.span.start);
-        launch.times.ends.push_back(arrival.span.end);
         launch.start_order.push_back(arrival.item.block);
         index.end = std::max(index.end, arrival.span.end);
         index.mean_duration += static_cast<double>(arrival.span.end - arrival.span.start) /
                                static_cast<double>(arrivals.size());
-    }
-    for (auto& launch : index.launches) {
-        radix_sort(launch.times.ends);
-        if (launch.schedule->timing == Timing::measured) {
-            launch.warp_ends.reserve(launch.schedule->warps.size());
-            for (const Span& warp : launch.schedule->warps) {
-                launch.warp_ends.push_back(warp.end);
-            }
-            radix_sort(launch.warp_ends);
-        }
     }
     for (std::uint32_t sm = 0; sm < lanes.size(); ++sm) {
         OpenLane& open = lanes[sm];
@@ -160,6 +168,7 @@ ScheduleIndex index_schedules(const std::vector<const Schedule*>& schedules) {
         index.rows = std::max(index.rows, open.lane.rows.size());
         index.lanes.push_back(std::move(open.lane));
     }
+    ends.get();
     index.blocks = arrivals.size();
     index.fullest = fullest_moment(arrivals, index);
     return index;

@@ -12,6 +12,7 @@ namespace {
 
 constexpr double narrowest_bar = 3;
 constexpr std::uint64_t most_thin_bars = 6'000;
+constexpr double most_load_columns = 16'000; ///< Over all lanes.
 
 std::size_t warps_in(const Schedule& schedule) {
     return schedule.blocks.empty() ? 0 : schedule.warps.size() / schedule.blocks.size();
@@ -72,13 +73,15 @@ public:
     }
 
     /// How full the SM is, in runs of equal shade.
-    void load(std::size_t lane) const {
-        constexpr double column = 3;
+    void load(std::size_t lane, double column) const {
         constexpr std::uint64_t shades = 6;
         const BlockTimes& times = index_.lanes[lane].times;
         TimeCursor starts(times.starts);
         TimeCursor ends(times.ends);
         Rect run = frame_.lane(lane);
+        const Rect busy =
+            frame_.bar(lane, 0, {0, times.starts.front(), times.ends.back()}).cut_to(plot_);
+        const Rect limits = Rect{busy.x, run.y, busy.width, run.height}.cut_to(plot_);
         std::uint64_t run_shade = 0;
         const auto columns = static_cast<int>(std::ceil(plot_.width / column));
         for (int i = 0; i <= columns; ++i) {
@@ -92,7 +95,7 @@ public:
             }
             if (run_shade > 0) {
                 run.width = x - run.x;
-                canvas_.box(run.cut_to(plot_),
+                canvas_.box(run.cut_to(limits),
                             load_colour(canvas_, static_cast<double>(run_shade) / shades));
             }
             run.x = x;
@@ -266,12 +269,14 @@ void draw_lanes(const Canvas& canvas, const TimeFrame& frame, const ScheduleInde
         canvas.box(frame.plot(), canvas.colours.well);
     }
     const auto [first, past] = frame.visible_lanes();
+    const double column = std::max(
+        narrowest_bar, frame.plot().width * static_cast<double>(past - first) / most_load_columns);
     for (std::size_t lane = first; lane < past; ++lane) {
         if (!thin) {
             canvas.box(frame.lane(lane).cut_to(frame.plot()), canvas.colours.well, 4);
         }
         if (as_load) {
-            painter.load(lane);
+            painter.load(lane, column);
             continue;
         }
         for (std::size_t row = 0; row < index.lanes[lane].rows.size(); ++row) {
