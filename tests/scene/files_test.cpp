@@ -94,6 +94,13 @@ TEST_CASE("a damaged or newer recording is refused") {
                       doctest::Contains("newer gridscope"));
 }
 
+TEST_CASE("a recording with a block on an SM that its GPU lacks is refused") {
+    scene::Result result = *run(scene_of("vector-add"));
+    result.launches[0].trace.schedule.blocks[0].sm = result.device.sm_count;
+    CHECK_THROWS_WITH(run(scene::open_recording(scene::recording_bytes(result), "r")),
+                      doctest::Contains("an SM that its GPU lacks"));
+}
+
 TEST_CASE("the shipped recordings open as measured, beside the model's prediction") {
     REQUIRE_FALSE(scene::shipped_recordings().empty());
     for (const std::string& name : scene::shipped_recordings()) {
