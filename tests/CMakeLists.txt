@@ -36,6 +36,9 @@ foreach(layer core ptx compiler sim gpu explain scene lessons capture figure ren
   layer_tests(${layer})
 endforeach()
 
+# Its sticky error can stall interop for the processes that follow: see docs/gpu.md.
+set_tests_properties(gpu-needs-gpu PROPERTIES DEPENDS "render-needs-gpu;cli-needs-gpu;capture-needs-gpu;window")
+
 if(CUDAToolkit_FOUND)
   target_sources(test-core PRIVATE core/toolkit/occupancy_oracle_test.cpp)
   target_link_libraries(test-core PRIVATE CUDA::toolkit)

@@ -15,6 +15,8 @@ struct Availability {
 
 /// After a sticky CUDA error there are no devices, and `why_none` says so.
 Availability find_devices();
+/// Empty while CUDA is usable. Once it is not, nothing is freed: a call could wait for ever.
+std::string why_cuda_is_lost();
 /// The bytes of a GPU that are in use, by any process.
 std::uint64_t used_memory(const Device& device);
 

@@ -1,6 +1,7 @@
 #include "render/cell_textures.h"
 
 #include "core/error.h"
+#include "gpu/engine.h"
 
 #include <bit>
 
@@ -65,6 +66,9 @@ void CellTextures::end_figure() {
     int spares = 0;
     entries_.remove_if(
         [&](Entry& entry) { return !std::exchange(entry.in_use, false) && ++spares > max_spares; });
+    if (std::exchange(has_just_failed_, false) && !gpu::why_cuda_is_lost().empty()) {
+        throw Error(gpu::why_cuda_is_lost());
+    }
 }
 
 template <class Field>
@@ -87,6 +91,11 @@ const ListTexture& CellTextures::find(const std::shared_ptr<const Field>& field,
             entry = entries_.emplace(entries_.end(), format, divide_up(field->size(), step) * step);
         }
         if (!share(*entry, *field)) {
+            if (has_just_failed_) { // CUDA may still hold the texture.
+                const std::uint64_t capacity = entry->list.capacity();
+                entries_.erase(entry);
+                entry = entries_.emplace(entries_.end(), format, capacity);
+            }
             upload(entry->list, *field);
         }
         entry->field = field;
@@ -113,6 +122,7 @@ template <class Field> bool CellTextures::share(Entry& entry, const Field& field
         } catch (const Error& failure) {
             entry.shared.reset();
             no_interop_ = failure.what();
+            has_just_failed_ = true;
         }
     }
     path_taken_ = "uploaded: " + no_interop_;

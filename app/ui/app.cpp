@@ -1,5 +1,6 @@
 #include "ui/app.h"
 
+#include "gpu/engine.h"
 #include "scene/scene_file.h"
 #include "ui/commands.h"
 #include "ui/lesson_commands.h"
@@ -23,6 +24,11 @@ Selection other_party(const State& state) {
     const bool has_one = finding != nullptr && finding->involved.size() > 1 &&
                          finding->involved[0] == state.scene.view.selection;
     return has_one ? finding->involved[1] : Selection{};
+}
+
+bool has_lost_its_cells(const scene::Result& result) {
+    return result.timing == Timing::measured && !result.recorded &&
+           !gpu::why_cuda_is_lost().empty();
 }
 
 } // namespace
@@ -86,6 +92,9 @@ void App::take_status() {
     if (state_.is_current) {
         adopt_guesses();
         state_.scene.view = view_within(state_.scene.view, state_.status.snapshot);
+        if (has_lost_its_cells(*state_.result())) {
+            run_again(state_); // The simulator takes over.
+        }
     }
 }
 

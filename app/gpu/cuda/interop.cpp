@@ -6,6 +6,8 @@
 #include <fmt/core.h>
 
 #include <array>
+#include <chrono>
+#include <thread>
 
 namespace gridscope::gpu {
 namespace {
@@ -42,7 +44,12 @@ public:
     }
     MappedTexture(const MappedTexture&) = delete;
     MappedTexture& operator=(const MappedTexture&) = delete;
-    ~MappedTexture() { cudaGraphicsUnmapResources(1, &resource_, own_stream()); }
+    ~MappedTexture() {
+        // Handing it back would make OpenGL wait for the stuck stream too.
+        if (why_cuda_is_lost().empty()) {
+            cudaGraphicsUnmapResources(1, &resource_, own_stream());
+        }
+    }
 
     cudaArray_t array() const {
         cudaArray_t mapped = nullptr;
@@ -54,6 +61,19 @@ public:
 private:
     cudaGraphicsResource_t resource_;
 };
+
+/// After another program's fault, a driver can leave the copy waiting for ever, and with it the
+/// thread that draws the window.
+void finish_copy() {
+    const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(5);
+    while (cudaStreamQuery(own_stream()) == cudaErrorNotReady) {
+        if (std::chrono::steady_clock::now() > deadline) {
+            lose_cuda("The NVIDIA driver did not finish a copy from CUDA to OpenGL.");
+        }
+        std::this_thread::yield();
+    }
+    finish_own_stream();
+}
 
 } // namespace
 
@@ -98,7 +118,7 @@ void SharedTexture::State::copy(const std::byte* texels, std::uint64_t count,
     copy_rows(0, count / width, width);
     copy_rows(count / width, 1, count % width);
     // The texels may go back to the pool as soon as this returns.
-    finish_own_stream();
+    finish_copy();
 }
 
 SharedTexture::SharedTexture(unsigned gl_texture, std::uint32_t width, std::uint32_t height)

@@ -13,8 +13,6 @@ void check(CUresult result, std::string_view call);
 
 /// Notes that this process can use CUDA no more, and throws a Failure that says so.
 [[noreturn]] void lose_cuda(std::string_view cause);
-/// Empty while CUDA is usable. Once it is not, nothing is freed: a call could wait for ever.
-std::string why_cuda_is_lost();
 
 /// The number in "cuda:1".
 int ordinal_of(const Device& device);

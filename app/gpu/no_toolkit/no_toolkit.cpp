@@ -12,6 +12,10 @@ Availability find_devices() {
     return {.why_none = no_toolkit};
 }
 
+std::string why_cuda_is_lost() {
+    return {};
+}
+
 // Neither an Engine nor a SharedTexture can be made, so their other members are never called.
 
 struct Engine::State {};
