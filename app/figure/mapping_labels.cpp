@@ -211,6 +211,7 @@ void label_tiles(const Canvas& canvas, const Pane& pane) {
     const Lattice& lattice = pane.lattice;
     if (pane.labels_tiles()) {
         for_each_label_strip(pane, tile_level, [&](Rect strip, CellAddress address) {
+            strip.width -= strip.width > 40 ? 6 : 0; // Long names must not run into each other.
             canvas.label_if_fits(strip, tile_names(launch, pane, address), tick_font,
                                  canvas.colours.muted);
         });

@@ -174,7 +174,10 @@ void Gui::end_frame() {
 
 void Gui::draw_overlays() {
     if (const auto ringed = marks_.find(pointed_); ringed != marks_.end()) {
-        outline(ringed->second.inset(-3), colours().warning, 9, 3);
+        const Rect area = ringed->second;
+        // Text starts at the very edge, but its lines have room above and below.
+        outline({area.x - 6, area.y - 3, area.width + 12, area.height + 6}, colours().warning, 9,
+                2.5);
     }
     if (tip_.empty() || !input_.pointer) {
         return;

@@ -23,14 +23,28 @@ const char* verb_of(AccessKind kind, bool past) {
     }
 }
 
-void draw_formula(Gui& gui, const explain::Formula& formula, bool compact) {
+enum class FormulaLook : std::uint8_t { card, compact, numbers_only };
+
+/// On a projector the picture needs the room more than a long derivation does.
+FormulaLook look_for(const State& state, std::size_t formulas) {
+    const std::size_t most_in_full = main_finding(state) != nullptr ? 1 : 3;
+    return !state.presenting         ? FormulaLook::card
+           : formulas > most_in_full ? FormulaLook::numbers_only
+                                     : FormulaLook::compact;
+}
+
+void draw_formula(Gui& gui, const explain::Formula& formula, FormulaLook look) {
     const figure::Palette& colours = gui.colours();
     const bool worked = !formula.substituted.empty() && formula.substituted != formula.value;
     const bool has_name = !formula.name.empty() && formula.name != formula.symbolic;
     const std::string sum = worked ? formula.substituted + " = " + formula.value : formula.value;
-    const std::string named = has_name ? formula.name + " = " + formula.symbolic : formula.symbolic;
+    const bool name_suffices =
+        formula.symbolic == formula.value || (look == FormulaLook::numbers_only && worked);
+    const std::string named = !has_name       ? formula.symbolic
+                              : name_suffices ? formula.name
+                                              : formula.name + " = " + formula.symbolic;
     const double named_width = figure::text_width(named, fonts::small_code) + 1;
-    if (compact) {
+    if (look != FormulaLook::card) {
         paragraph(gui, named, fonts::small_code, colours.ink,
                   std::min(named_width, gui.room().width));
         flow(gui, figure::text_width("= " + sum, fonts::strong_code) + 1);
@@ -174,8 +188,10 @@ void draw_formulas(Gui& gui, State& state) {
         gui.space(5);
     }
     paragraph(gui, title, fonts::label, gui.colours().muted);
+    // The comparison that turned a thread away means little without its names.
+    const FormulaLook look = look_for(state, told != nullptr ? formulas.size() : 1);
     for (const explain::Formula& formula : formulas) {
-        draw_formula(gui, formula, state.presenting);
+        draw_formula(gui, formula, look);
     }
     if (told == nullptr && formulas.empty()) {
         paragraph(gui, "Its path through the code has no access to memory.");
