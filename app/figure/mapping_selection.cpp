@@ -1,6 +1,7 @@
 #include "figure/mapping_selection.h"
 
 #include "figure/cell_look.h"
+#include "figure/clear_of_text.h"
 #include "figure/focus.h"
 #include "figure/mapping_cells.h"
 #include "figure/memo.h"
@@ -318,14 +319,17 @@ void draw_selection_arcs(const Canvas& canvas, const Pane& threads, const Pane& 
         return;
     }
     const bool stacked = data.viewport.area.y > threads.viewport.area.bottom();
-
+    const std::vector<Rect> labels = text_boxes(canvas.figure);
     const auto gap = [](const Pane& pane) { return std::max(pane.pitch(), 6.0) / 2 + 1; };
     for (const Point from : arc_ends(threads, involved_in(context, selection, {}))) {
         for (const Point to : arc_ends(data, involved_in(context, selection, data.buffer))) {
             const std::vector<Point> arc = arc_between(
                 from, to, !stacked, threads.viewport.area.y - 4, gap(threads), gap(data));
-            canvas.figure.items.emplace_back(Path{arc, canvas.colours.card.with_alpha(150), 4});
-            canvas.figure.items.emplace_back(Path{arc, canvas.colours.ink, 1.6});
+            for (const std::vector<Point>& piece : pieces_clear_of(arc, labels)) {
+                canvas.figure.items.emplace_back(
+                    Path{piece, canvas.colours.card.with_alpha(150), 4});
+                canvas.figure.items.emplace_back(Path{piece, canvas.colours.ink, 1.6});
+            }
         }
     }
 }
