@@ -1,5 +1,6 @@
 #include "window/gl_host.h"
 
+#include "core/error.h"
 #include "ui/imgui_compat.h"
 
 #include <glad/gl.h>
@@ -34,7 +35,12 @@ unsigned GlHost::paint(ui::Canvas canvas, const figure::Figure& figure, double s
         painter.emplace();
     }
     damage();
-    return painter->paint(figure, scale, background);
+    try {
+        return painter->paint(figure, scale, background);
+    } catch (const Error&) {
+        painter.reset(); // A failing driver may have dropped uploads that it would count on.
+        throw;
+    }
 }
 
 std::string GlHost::cell_path() const {
