@@ -9,8 +9,6 @@
 namespace gridscope::compiler {
 namespace {
 
-constexpr std::size_t largest_source = 4 << 20;
-
 Program build_program(const Source& source, Capability target,
                       const std::vector<std::string>& instances) {
     const int architecture = nearest_architecture(toolkit::architectures(), target);
@@ -55,11 +53,16 @@ Program with_guessed_instances(Program program, const Source& source, Capability
 
 } // namespace
 
-Program compile(const Source& source, Capability target, std::string_view entry) {
-    if (source.text.size() > largest_source) {
-        throw Error(fmt::format("{} is {}, and a source may be at most {}.", source.path,
-                                bytes_text(source.text.size()), bytes_text(largest_source)));
+void require_small_source(std::string_view path, std::size_t bytes) {
+    constexpr std::size_t largest_source = 4 << 20;
+    if (bytes > largest_source) {
+        throw Error(fmt::format("{} is {}, and a source may be at most {}.", path,
+                                bytes_text(bytes), bytes_text(largest_source)));
     }
+}
+
+Program compile(const Source& source, Capability target, std::string_view entry) {
+    require_small_source(source.path, source.text.size());
     Source clean = source;
     clean.text = clean_text(source.text);
     std::vector<std::string> instances;

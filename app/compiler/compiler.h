@@ -48,6 +48,9 @@ struct Program {
     std::vector<Kernel> kernels; ///< In source order.
 };
 
+/// Throws an Error that names the limit.
+void require_small_source(std::string_view path, std::size_t bytes);
+
 /// Never runs host code. An unchanged gallery source comes from its stored PTX. `entry` matters
 /// only to instantiate a template ("reduce<256>"). Throws CompileError, or an Error that says
 /// what to install.

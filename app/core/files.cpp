@@ -37,6 +37,10 @@ std::string read_file(const fs::path& path) {
     if (failure) {
         throw file_error("read", path, failure.message());
     }
+    constexpr std::uintmax_t largest_file = 1 << 30;
+    if (size > largest_file) {
+        throw file_error("read", path, "it is over gridscope's limit of 1 GiB");
+    }
     std::string bytes(size, '\0');
     if (!std::ifstream(path, std::ios::binary).read(bytes.data(), std::ssize(bytes))) {
         throw file_error("read", path, std::strerror(errno));

@@ -134,21 +134,6 @@ void mark_optimised_away(std::vector<ToldAccess>& accesses, std::map<Touch, std:
     }
 }
 
-std::vector<int> removed_branches(const compiler::Kernel& kernel, const Path& path) {
-    std::set<int> lines;
-    for (const Decision& decision : path.decisions) {
-        lines.insert(decision.line);
-    }
-    for (const ptx::Function& function : kernel.optimised->functions) {
-        for (const ptx::Instruction& instruction : function.body) {
-            if ((instruction.opcode == "bra" && instruction.guard) || instruction.opcode == "brx") {
-                lines.erase(instruction.line);
-            }
-        }
-    }
-    return {lines.begin(), lines.end()};
-}
-
 } // namespace
 
 ThreadStory tell_thread(const sim::Rerun& rerun, ThreadRef thread, Job& job) {
@@ -167,7 +152,6 @@ ThreadStory tell_thread(const sim::Rerun& rerun, ThreadRef thread, Job& job) {
     if (const Decision* decision = path->is_idle() ? path->turned_away() : nullptr) {
         story.turned_away = FormulaList().ending_in(*decision->condition, "check", decision->line);
     }
-    story.branches_removed = removed_branches(rerun.kernel, *path);
     if (!story.truncated && !story.accesses.empty()) {
         const BlockReplay as_run =
             sim::watch_block(rerun, sim::Build::optimised, thread.block, job);

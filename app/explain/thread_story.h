@@ -30,9 +30,6 @@ struct ThreadStory {
     bool truncated = false;
     /// For an idle thread: the variables, and last the comparison that turned it away.
     std::vector<Formula> turned_away;
-    /// The lines where it branched but the optimised code does not, having unrolled a loop or
-    /// turned an `if` into a select.
-    std::vector<int> branches_removed;
 };
 
 ThreadStory tell_thread(const sim::Rerun& rerun, ThreadRef thread, Job& job);

@@ -69,9 +69,11 @@ Scene open_file(const std::string& path) {
             path +
             " is not CUDA source, a scene, a recording or a PNG from gridscope, or it is damaged.");
     }
-    return is_scene_text(path, text)
-               ? from_toml(bytes, path)
-               : scene_of_source(std::filesystem::absolute(path).string(), bytes);
+    if (is_scene_text(path, text)) {
+        return from_toml(bytes, path);
+    }
+    compiler::require_small_source(path, bytes.size());
+    return scene_of_source(std::filesystem::absolute(path).string(), bytes);
 }
 
 } // namespace

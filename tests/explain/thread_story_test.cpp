@@ -81,7 +81,6 @@ TEST_CASE("a tile is told by its rows and columns, and a macro by its name") {
           "a_tile[y][x]: y * 8 + x = 3 * 8 + 5 = 29");
     CHECK(lines_of(story.accesses.back().formulas).at(2) ==
           "column: blockIdx.x * TILE + x = 1 * 8 + 5 = 13");
-    CHECK(std::ranges::count(story.branches_removed, 15) == 1); // The unrolled loop over k.
 }
 
 TEST_CASE("over random launches of the gallery, every formula gives the index that was accessed") {

@@ -113,6 +113,15 @@ TEST_CASE("the shipped recordings open as measured, beside the model's predictio
     }
 }
 
+TEST_CASE("a file past a limit on size is refused by that limit") {
+    const ScratchFolder scratch;
+    const auto path = scratch.path() / "large.cu";
+    write_file(path, std::string(5 << 20, ' '));
+    CHECK_THROWS_WITH(scene::open(path), doctest::Contains("at most 4 MiB"));
+    std::filesystem::resize_file(path, std::uintmax_t{3} << 30);
+    CHECK_THROWS_WITH(scene::open(path), doctest::Contains("limit of 1 GiB"));
+}
+
 TEST_CASE("a .npy file is converted from NumPy's type, byte order and layout") {
     const ScratchFolder scratch;
     const auto path = scratch.path() / "a.npy";
