@@ -14,7 +14,7 @@ const std::vector<std::vector<std::string>> known_answers{
     {"", "80", "24", "Nothing runs, in silence", "8"},
     {"", "10", "4", "1"},
     {"", "29", "3", "The same number"},
-    {"232", "24", "", "5"},
+    {"5", "3", "", "5"},
     {"", "0", "", "1,024", "0"},
     {"26", "2", "0", "30"},
     {"9", "53", "Rows overlap", "256", "4"},
@@ -82,8 +82,8 @@ TEST_CASE("an answer follows the run") {
     scene::Workbench workbench;
     Job job;
     const Revealed answer = run_step(step, workbench, job).answer.value_or(Revealed{});
-    CHECK(answer.text == "188");
-    CHECK(answer.because.find("only 512 threads") != std::string::npos);
+    CHECK(answer.text == "4");
+    CHECK(answer.because.find("only 696 threads") != std::string::npos);
     CHECK(answer.reason_against(0) == "Integer division drops the remainder.");
     CHECK(answer.reason_against(5).empty());
 }

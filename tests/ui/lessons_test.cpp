@@ -13,21 +13,21 @@ TEST_CASE("a prediction is asked on one scene, and answered from another") {
     Driver driver;
     driver.click("learn");
     driver.click("learn.lesson.3");
-    CHECK(driver.launch().grid.x == 4);
+    CHECK(driver.launch().grid.x == 3);
     CHECK(!driver.has("lesson.answer"));
     driver.enter("lesson.guess", "0");
-    CHECK(driver.launch().grid.x == 3);
-    CHECK(driver.shows("The run says: 232"));
+    CHECK(driver.launch().grid.x == 2);
+    CHECK(driver.shows("The run says: 5"));
     CHECK(driver.shows("Integer division drops the remainder."));
 
     driver.enter("data.n", "512");
-    CHECK(driver.shows("The run says: 232"));
+    CHECK(driver.shows("The run says: 5"));
     driver.click("lesson.reset");
-    CHECK(driver.launch().grid.x == 3);
+    CHECK(driver.launch().grid.x == 2);
 
     driver.click("lesson.next");
-    driver.enter("lesson.guess", "24");
-    CHECK(driver.shows("Right: 24"));
+    driver.enter("lesson.guess", "3");
+    CHECK(driver.shows("Right: 3"));
 
     driver.restart();
     driver.click("learn");
