@@ -58,11 +58,10 @@ ProcessResult compile_unit(const Source& source, const fs::path& folder, int arc
     write_file(file, fmt::format("#line 1 \"{}\"\n{}\n", escaped(short_name(source), "\\\""),
                                  source.text));
     write_file(folder / "options", host_options(source));
-    return run_process({compiler::find_nvcc().string(), "-c", "-g", "--expt-relaxed-constexpr",
-                        "--extended-lambda",
-                        fmt::format("-gencode=arch=compute_{0},code=compute_{0}", architecture),
-                        "-Xcompiler", "@" + (folder / "options").string(), "-o",
-                        (folder / "unit.o").string(), file.string()});
+    return compiler::call_nvcc(
+        {"-c", "-g", "--expt-relaxed-constexpr", "--extended-lambda",
+         fmt::format("-gencode=arch=compute_{0},code=compute_{0}", architecture), "-Xcompiler",
+         "@" + (folder / "options").string(), "-o", (folder / "unit.o").string(), file.string()});
 }
 
 Module compile_module(const std::vector<Source>& sources, std::size_t index, Capability target) {
@@ -165,8 +164,8 @@ std::vector<Diagnostic> missing_functions(std::string_view log) {
 Executable::Executable(const std::vector<Source>& sources, Capability target) {
     // Without address randomisation, the line table's addresses are the running program's.
     std::vector<std::string> link{
-        compiler::find_nvcc().string(), "-cudart=none", "-cudadevrt=none", "--no-device-link",
-        "-Xcompiler=-no-pie,-pthread",  "-o",           path().string()};
+        "-cudart=none", "-cudadevrt=none", "--no-device-link", "-Xcompiler=-no-pie,-pthread",
+        "-o",           path().string()};
     const int architecture =
         compiler::nearest_architecture(compiler::toolkit::architectures(), target);
     std::vector<Source> units = sources;
@@ -191,7 +190,7 @@ Executable::Executable(const std::vector<Source>& sources, Capability target) {
     if (!log.empty()) {
         throw_errors(compiler::read_diagnostics(log), sources, log);
     }
-    if (const ProcessResult linked = run_process(link); linked.status != 0) {
+    if (const ProcessResult linked = compiler::call_nvcc(link); linked.status != 0) {
         throw_errors(missing_functions(linked.output), sources, linked.output);
     }
     lines_ = LineTable(path(), sources);

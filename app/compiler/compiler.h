@@ -3,6 +3,7 @@
 #include "compiler/kernel.h"
 #include "core/device.h"
 #include "core/error.h"
+#include "core/process.h"
 
 #include <filesystem>
 
@@ -70,6 +71,7 @@ std::vector<Diagnostic> read_diagnostics(std::string_view log);
 
 /// Throws an Error that says what to install.
 std::filesystem::path find_nvcc();
+ProcessResult call_nvcc(const std::vector<std::string>& arguments);
 
 /// "NVRTC 13.0"; nothing in a build without the CUDA Toolkit.
 std::optional<std::string> description();

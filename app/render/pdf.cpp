@@ -153,6 +153,8 @@ std::string to_pdf(std::span<const figure::Figure> pages, figure::Colour backgro
     };
     const CairoHandle<cairo_surface_t> surface(
         cairo_pdf_surface_create_for_stream(append, &file, 1, 1), cairo_surface_destroy);
+    // One version whatever Cairo's default, and one that pdfLaTeX and printers all take.
+    cairo_pdf_surface_restrict_to_version(surface.get(), CAIRO_PDF_VERSION_1_4);
     cairo_pdf_surface_set_metadata(surface.get(), CAIRO_PDF_METADATA_CREATOR, "gridscope");
     cairo_pdf_surface_set_metadata(surface.get(), CAIRO_PDF_METADATA_CREATE_DATE,
                                    "2000-01-01T00:00:00Z");

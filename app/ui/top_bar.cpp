@@ -39,7 +39,7 @@ void draw_tabs(Gui& gui, State& state, double padding) {
         if (chosen) {
             gui.fill({touch.area.x + padding, touch.area.bottom() - 3, width, 3}, colours.accent);
         }
-        gui.same_line(0);
+        gui.move_to({touch.area.right(), touch.area.y});
     }
 }
 

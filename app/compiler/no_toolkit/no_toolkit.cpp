@@ -24,6 +24,10 @@ std::filesystem::path find_nvcc() {
     refuse_without_toolkit();
 }
 
+ProcessResult call_nvcc(const std::vector<std::string>& /*arguments*/) {
+    refuse_without_toolkit();
+}
+
 std::optional<std::string> description() {
     return std::nullopt;
 }

@@ -89,18 +89,28 @@ fs::path find_nvcc() {
     return GRIDSCOPE_NVCC;
 }
 
+ProcessResult call_nvcc(const std::vector<std::string>& arguments) {
+    const fs::path nvcc = find_nvcc();
+    std::vector<std::string> words{nvcc.string()};
+    // Outside its environment, conda's nvcc would mix the system's gcc with its own.
+    if (fs::exists(nvcc.parent_path() / "../conda-meta")) {
+        words.push_back("-ccbin=" + (nvcc.parent_path() / "g++").string());
+    }
+    words.insert(words.end(), arguments.begin(), arguments.end());
+    return run_process(std::move(words));
+}
+
 toolkit::Pass toolkit::run_nvcc(const Request& request) {
     const NvccFolder folder(request);
-    const std::string nvcc = find_nvcc().string();
     const std::string target = fmt::format("-arch=sm_{}", request.architecture);
     const std::string ptx_file = folder.file("device.ptx");
     std::vector<std::string> words = folder.include_options();
-    words.insert(words.begin(), {nvcc, "-ptx", target, request.is_debug ? "-G" : "-lineinfo",
-                                 "--expt-relaxed-constexpr", "--extended-lambda", "-o", ptx_file,
-                                 folder.file(compiled_file_name)});
+    words.insert(words.begin(),
+                 {"-ptx", target, request.is_debug ? "-G" : "-lineinfo", "--expt-relaxed-constexpr",
+                  "--extended-lambda", "-o", ptx_file, folder.file(compiled_file_name)});
     // Symbols in an anonymous namespace hash the file's path, and must match between the builds.
     words.push_back(fmt::format("-Xcicc=--orig_src_path_name,{}", compiled_file_name));
-    ProcessResult result = run_process(words);
+    ProcessResult result = call_nvcc(words);
     Pass pass{result.status == 0, folder.with_real_paths(result.output)};
     if (!pass.succeeded) {
         return pass;
@@ -110,8 +120,8 @@ toolkit::Pass toolkit::run_nvcc(const Request& request) {
         pass.instances[request.instances[index]] = take_instance(pass.ptx, index);
     }
     if (!request.is_debug) {
-        result = run_process(
-            {nvcc, "-cubin", target, "-Xptxas=-v", "-o", folder.file("device.cubin"), ptx_file});
+        result = call_nvcc(
+            {"-cubin", target, "-Xptxas=-v", "-o", folder.file("device.cubin"), ptx_file});
         pass.succeeded = result.status == 0;
         pass.log += result.output;
     }
