@@ -66,9 +66,6 @@ void CellTextures::end_figure() {
     int spares = 0;
     entries_.remove_if(
         [&](Entry& entry) { return !std::exchange(entry.in_use, false) && ++spares > max_spares; });
-    if (std::exchange(has_just_failed_, false) && !gpu::why_cuda_is_lost().empty()) {
-        throw Error(gpu::why_cuda_is_lost());
-    }
 }
 
 template <class Field>
@@ -91,11 +88,6 @@ const ListTexture& CellTextures::find(const std::shared_ptr<const Field>& field,
             entry = entries_.emplace(entries_.end(), format, divide_up(field->size(), step) * step);
         }
         if (!share(*entry, *field)) {
-            if (has_just_failed_) { // CUDA may still hold the texture.
-                const std::uint64_t capacity = entry->list.capacity();
-                entries_.erase(entry);
-                entry = entries_.emplace(entries_.end(), format, capacity);
-            }
             upload(entry->list, *field);
         }
         entry->field = field;
@@ -111,6 +103,9 @@ template <class Field> bool CellTextures::share(Entry& entry, const Field& field
         return false;
     }
     if (no_interop_.empty()) {
+        no_interop_ = gpu::why_cuda_is_lost();
+    }
+    if (no_interop_.empty()) {
         try {
             const GlTexture& texture = entry.list.texture();
             if (!entry.shared) {
@@ -120,9 +115,11 @@ template <class Field> bool CellTextures::share(Entry& entry, const Field& field
             path_taken_ = "interop";
             return true;
         } catch (const Error& failure) {
+            if (!gpu::why_cuda_is_lost().empty()) {
+                throw; // An upload would pass off the lost cells as empty.
+            }
             entry.shared.reset();
             no_interop_ = failure.what();
-            has_just_failed_ = true;
         }
     }
     path_taken_ = "uploaded: " + no_interop_;

@@ -41,8 +41,7 @@ public:
 
     const ListTexture& of(const std::shared_ptr<const ElementField>& field);
     const ListTexture& of(const std::shared_ptr<const ThreadField>& field);
-    /// Frees what the figures since the last call did not use, but for a few spares. Throws if
-    /// CUDA was lost meanwhile, since its cells were then drawn as empty.
+    /// Frees what the figures since the last call did not use, but for a few spares.
     void end_figure();
     const std::string& path_taken() const { return path_taken_; }
 
@@ -65,7 +64,6 @@ private:
     std::list<Entry> entries_; ///< The last used is first.
     std::string no_interop_;   ///< Why not, once that is known.
     std::string path_taken_;
-    bool has_just_failed_ = false;
 };
 
 } // namespace gridscope::render

@@ -108,10 +108,10 @@ unsigned GlPainter::paint(const figure::Figure& figure, double scale, figure::Co
         std::visit(*state_, item);
     }
     (*state_)(figure::Clip{});
+    state_->cells.textures().end_figure();
     glBindVertexArray(0);
     glActiveTexture(GL_TEXTURE0);
     glBindFramebuffer(GL_FRAMEBUFFER, 0);
-    state_->cells.textures().end_figure();
     return state_->target->name();
 }
 

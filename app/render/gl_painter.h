@@ -27,7 +27,8 @@ public:
     ~GlPainter();
 
     /// Returns a texture of the figure's size × `scale`, with the top row at v = 0 and colours
-    /// premultiplied by their alpha. Throws an Error if OpenGL cannot hold one so large.
+    /// premultiplied by their alpha. Throws an Error if OpenGL cannot hold one so large, or if
+    /// CUDA is lost meanwhile. The painter is then of no more use.
     unsigned paint(const figure::Figure& figure, double scale, figure::Colour background);
     /// The last figure painted.
     Image read() const;

@@ -38,7 +38,7 @@ unsigned GlHost::paint(ui::Canvas canvas, const figure::Figure& figure, double s
     try {
         return painter->paint(figure, scale, background);
     } catch (const Error&) {
-        painter.reset(); // A failing driver may have dropped uploads that it would count on.
+        painter.reset(); // It stopped halfway, and a failing driver may have dropped its uploads.
         throw;
     }
 }
