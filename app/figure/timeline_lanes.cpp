@@ -79,8 +79,7 @@ public:
         TimeCursor starts(times.starts);
         TimeCursor ends(times.ends);
         Rect run = frame_.lane(lane);
-        const Rect busy =
-            frame_.bar(lane, 0, {0, times.starts.front(), times.ends.back()}).cut_to(plot_);
+        const Rect busy = frame_.bar(lane, 0, {0, times.starts.front(), times.ends.back()});
         const Rect limits = Rect{busy.x, run.y, busy.width, run.height}.cut_to(plot_);
         std::uint64_t run_shade = 0;
         const auto columns = static_cast<int>(std::ceil(plot_.width / column));

@@ -6,16 +6,10 @@
 
 #include <fmt/core.h>
 
-#include <chrono>
-#include <functional>
-#include <thread>
 #include <utility>
 
 namespace gridscope::gpu {
 namespace {
-
-using Clock = std::chrono::steady_clock;
-using Seconds = std::chrono::duration<double>;
 
 constexpr std::uint64_t max_threads = std::uint64_t{1} << 28;
 /// Offsets are 32 bits wide, and a plane of cells must be narrower than a 2D copy's pitch can be.
@@ -43,26 +37,10 @@ void require_recordable(const Launch& launch) {
     }
 }
 
-/// Polls, so that the wait can be bounded. Calls `while_waiting` between polls.
 void wait_for(cudaStream_t stream, Seconds allowed,
               const std::function<void()>& while_waiting = {}) {
-    const Clock::time_point start = Clock::now();
-    for (;;) {
-        const cudaError_t state = cudaStreamQuery(stream);
-        if (state != cudaErrorNotReady) {
-            return check(state, "The kernel");
-        }
-        const Seconds waited = Clock::now() - start;
-        if (waited > allowed + patience) {
-            lose_cuda("The kernel is stuck on the GPU.");
-        }
-        if (while_waiting) {
-            while_waiting();
-        }
-        if (waited > std::chrono::milliseconds(5)) {
-            std::this_thread::sleep_for(std::chrono::microseconds(500));
-        }
-    }
+    check(poll_stream(stream, allowed + patience, "The kernel is stuck on the GPU.", while_waiting),
+          "The kernel");
 }
 
 /// Runs on own_stream(), behind its preparation, so that the events hold no launch latency.

@@ -6,8 +6,6 @@
 #include <fmt/core.h>
 
 #include <array>
-#include <chrono>
-#include <thread>
 
 namespace gridscope::gpu {
 namespace {
@@ -65,14 +63,9 @@ private:
 /// After another program's fault, a driver can leave the copy waiting for ever, and with it the
 /// thread that draws the window.
 void finish_copy() {
-    const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(5);
-    while (cudaStreamQuery(own_stream()) == cudaErrorNotReady) {
-        if (std::chrono::steady_clock::now() > deadline) {
-            lose_cuda("The NVIDIA driver did not finish a copy from CUDA to OpenGL.");
-        }
-        std::this_thread::yield();
-    }
-    finish_own_stream();
+    check(poll_stream(own_stream(), Seconds(5),
+                      "The NVIDIA driver did not finish a copy from CUDA to OpenGL."),
+          "The copy to OpenGL");
 }
 
 } // namespace

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <mutex>
+#include <thread>
 
 namespace gridscope::gpu {
 namespace {
@@ -97,6 +98,27 @@ cudaStream_t own_stream() {
 
 void finish_own_stream() {
     check(cudaStreamSynchronize(own_stream()), "cudaStreamSynchronize");
+}
+
+cudaError_t poll_stream(cudaStream_t stream, Seconds limit, std::string_view stuck,
+                        const std::function<void()>& while_waiting) {
+    const auto start = std::chrono::steady_clock::now();
+    for (;;) {
+        const cudaError_t state = cudaStreamQuery(stream);
+        if (state != cudaErrorNotReady) {
+            return state;
+        }
+        const Seconds waited = std::chrono::steady_clock::now() - start;
+        if (waited > limit) {
+            lose_cuda(stuck);
+        }
+        if (while_waiting) {
+            while_waiting();
+        }
+        if (waited > std::chrono::milliseconds(5)) {
+            std::this_thread::sleep_for(std::chrono::microseconds(500));
+        }
+    }
 }
 
 } // namespace gridscope::gpu

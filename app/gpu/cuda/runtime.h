@@ -5,6 +5,9 @@
 #include <cuda.h>
 #include <cuda_runtime_api.h>
 
+#include <chrono>
+#include <functional>
+
 namespace gridscope::gpu {
 
 /// Throws a Failure that names the call. After a sticky error, CUDA counts as lost.
@@ -47,5 +50,12 @@ Stream new_stream();
 /// Work that is not a user's kernel goes here. No engine's stream waits for another thread's.
 cudaStream_t own_stream();
 void finish_own_stream();
+
+using Seconds = std::chrono::duration<double>;
+
+/// Polls until the stream is done, and returns how it ended. Past `limit`, CUDA is lost with the
+/// cause `stuck`. Calls `while_waiting` between polls.
+cudaError_t poll_stream(cudaStream_t stream, Seconds limit, std::string_view stuck,
+                        const std::function<void()>& while_waiting = {});
 
 } // namespace gridscope::gpu
