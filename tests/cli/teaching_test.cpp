@@ -36,8 +36,8 @@ TEST_CASE("lessons are listed, checked and written as handouts with no window") 
         nlohmann::json::parse(gridscope_program({"list", "lessons", "--json"}).output);
     REQUIRE(listed.size() == 17);
     const std::string id = listed[3]["id"];
-    CHECK(gridscope_program({"lesson", id, "--check"}).output.find("Answer: 5") !=
-          std::string::npos);
+    CHECK(gridscope_program({"lesson", id, "--check"})
+              .output.find("never written?\n     Answer: 5\n") != std::string::npos);
     const ScratchFolder folder;
     for (const char* name : {"a.pdf", "b.pdf"}) {
         CHECK(gridscope_program({"lesson", id, "-o", folder.path() / name}).status == 0);

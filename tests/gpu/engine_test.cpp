@@ -6,7 +6,6 @@
 #include <doctest/doctest.h>
 #include <fmt/core.h>
 
-#include <cstring>
 #include <future>
 #include <set>
 
@@ -191,12 +190,9 @@ TEST_SUITE("gpu") {
             const auto result = measured(
                 "tests/sim/kernels/" + name + ".cu",
                 {.grid = "1", .block = "128", .shared = "512", .buffers = {"tally=3:zeros"}});
-            const Trace& trace = result->launches[0].trace;
-            CHECK(trace.faults.out_of_bounds.threads == 0);
-            const Bytes tally = trace.buffers[0].contents->read_all();
-            std::array<int, 3> counts{};
-            REQUIRE(tally.size() == sizeof counts);
-            std::memcpy(counts.data(), tally.data(), sizeof counts);
+            CHECK(result->launches[0].trace.faults.out_of_bounds.threads == 0);
+            const std::vector<double> counts = test::values_of(*result, "tally");
+            REQUIRE(counts.size() == 3);
             CHECK(counts[0] >= 10 * 128);
             CHECK_MESSAGE(counts[1] == 0, "line ", counts[2]);
         }
