@@ -1,5 +1,5 @@
 // Each .txt.gz of edges/ is what its program printed with the seed 7, when built with
-// `nvcc -arch=sm_90` (CUDA 13.0) and run on an H100.
+// `nvcc -arch=sm_90` (CUDA 13.0) and run on an H100 or an H200.
 
 #include "capture/programs.h"
 #include "core/text.h"
@@ -34,6 +34,11 @@ TEST_SUITE("compiler") {
              {"integers", "reals", "halves", "conversions", "atomics", "intrinsics"}) {
             check_against_gpu(name);
         }
+    }
+
+    TEST_CASE("texture units and tensor cores round as a GPU's do") {
+        check_against_gpu("textures");
+        check_against_gpu("matrices");
     }
 
     TEST_CASE("the edges of printf and of arguments are a GPU's") {

@@ -121,7 +121,7 @@ struct Op {
     std::uint8_t out_count = 0;
     Reg guard;
     std::array<Reg, 4> out;
-    std::array<Reg, 5> in;
+    std::array<Reg, 6> in;
     /// Where a branch goes, or an index into one of the program's tables.
     U32 target = 0;
     U32 otherwise = 0; ///< Where the lanes go that fail a branch's guard.

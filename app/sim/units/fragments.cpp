@@ -18,12 +18,13 @@ struct MatrixShape {
     U32 m;
     U32 n;
     U32 k;
+    bool is_transposed = false; ///< A GPU works it out as B' × A', and holds the sums so.
 };
 
 MatrixShape take_shape(Lowering& code) {
     constexpr std::array<MatrixShape, 10> shapes{{{"m16n16k16", 16, 16, 16},
                                                   {"m32n8k16", 32, 8, 16},
-                                                  {"m8n32k16", 8, 32, 16},
+                                                  {"m8n32k16", 32, 8, 16, true},
                                                   {"m16n16k8", 16, 16, 8},
                                                   {"m8n8k4", 8, 8, 4},
                                                   {"m8n8k16", 8, 8, 16},
@@ -209,9 +210,11 @@ void lower_fragment_access(Lowering& code) {
         throw Unsupported{};
     }
     const MatrixShape shape = take_shape(code);
-    const Fragment fragment(matrix[0], shape, need_element(code));
+    const char other = matrix == "a" ? 'b' : matrix == "b" ? 'a' : 'c';
+    const Fragment fragment(shape.is_transposed ? other : matrix[0], shape, need_element(code));
+    const bool has_columns = matrix == "b" || (matrix == "c" && shape.is_transposed);
     code.gather_warp();
-    FragmentAccess(code, fragment, loads, (order == "row") != (matrix == "b")).emit();
+    FragmentAccess(code, fragment, loads, (order == "row") != has_columns).emit();
     code.gather_warp();
 }
 
@@ -229,14 +232,17 @@ void lower_matrix_product(Lowering& code) {
     const Fragment a('a', shape, third ? second : ptx::f16_type);
     const Fragment b('b', shape, third.value_or(ptx::f16_type));
     const Fragment c('c', shape, third ? need_element(code) : second);
+    if (shape.k > 2 * a.tile_length() && a.element.bits != 64) {
+        throw Unsupported{};
+    }
     const bool saturates = d.element == s32_type && code.take("satfinite");
     code.take("rn");
 
     const auto factors = [&](std::size_t nth, const Fragment& of) {
         return code.registers(nth, is_wmma ? of.wmma_register_count() : of.register_count());
     };
-    const std::vector<std::string> from_a = factors(1, a);
-    const std::vector<std::string> from_b = factors(2, b);
+    const std::vector<std::string> from_a = factors(shape.is_transposed ? 2 : 1, a);
+    const std::vector<std::string> from_b = factors(shape.is_transposed ? 1 : 2, b);
     const std::vector<std::string> from_c = code.registers(3, c.register_count());
     const std::vector<std::string> into = code.registers(0, d.register_count());
     // D may be in the registers of A or B, which later tiles still need.
@@ -244,18 +250,26 @@ void lower_matrix_product(Lowering& code) {
     while (results.size() < into.size()) {
         results.push_back(fmt::format("%${}d{}", d.element.bits == 64 ? 64 : 32, results.size()));
     }
+    const TileSums so_far{spelling(d.element),
+                          fmt::format("%${0}sum0, %${0}sum1", d.element.bits == 64 ? 64 : 32)};
+    // A tensor core rounds once for two tiles, except in wmma's tf32.
+    const bool is_tile_by_tile = a.element.bits == 64 || (is_wmma && a.element.bits == 32);
+    const U32 depth = std::min(shape.k, a.tile_length() * (is_tile_by_tile ? 1 : 2));
     code.gather_warp();
     for (U32 row = 0; row < shape.m; row += tile_lines) {
         for (U32 column = 0; column < shape.n; column += tile_lines) {
             TileSums sums = sums_in(c, from_c, row, column);
-            for (U32 k = 0; k < shape.k; k += a.tile_length()) {
-                const bool is_last = k + a.tile_length() == shape.k;
-                const TileSums next = is_last ? sums_in(d, results, row, column)
-                                              : TileSums{"f64", "%$64sum0, %$64sum1"};
-                code.emit("$product{}.{}.{}.{}.{} {}, {}, {}, {};", saturates ? ".sat" : "",
-                          next.type, spelling(a.element), spelling(b.element), sums.type,
-                          next.registers, from_a[a.first_register(row, k)],
-                          from_b[b.first_register(column, k)], sums.registers);
+            for (U32 k = 0; k < shape.k; k += depth) {
+                const TileSums next =
+                    k + depth == shape.k ? sums_in(d, results, row, column) : so_far;
+                const auto tiles_at = [&](U32 along) {
+                    return fmt::format(", {}, {}", from_a[a.first_register(row, along)],
+                                       from_b[b.first_register(column, along)]);
+                };
+                code.emit("$product{}.{}.{}.{}.{} {}{}, {}{};", saturates ? ".sat" : "", next.type,
+                          spelling(a.element), spelling(b.element), sums.type, next.registers,
+                          tiles_at(k), sums.registers,
+                          depth > a.tile_length() ? tiles_at(k + a.tile_length()) : "");
                 sums = next;
             }
         }

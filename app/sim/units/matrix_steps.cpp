@@ -5,6 +5,7 @@
 #include "sim/exec/warp.h"
 #include "sim/host_cpu.h"
 #include "sim/ops/reals.h"
+#include "sim/units/aligned_sums.h"
 #include "sim/units/unit_steps.h"
 
 #include <algorithm>
@@ -49,9 +50,6 @@ template <Factor Kind> double factor_in(U64 bits, U32 nth, bool is_signed, const
     }
 }
 
-/// A tile of an accumulator, row by row. So lane n holds the sums 2n and 2n + 1.
-using SumTile = std::array<double, std::size_t{2} * warp_size>;
-
 SumTile read_sums(const Op& op, const Warp& warp) {
     SumTile sums;
     for (U32 nth = 0; nth < 2; ++nth) {
@@ -77,7 +75,11 @@ SumTile read_sums(const Op& op, const Warp& warp) {
 
 [[gnu::noinline]] U64 narrow_sum_bits(const Op& op, const double* pair, U32 nth) {
     if (op.type != s32_type) {
-        return real_bits(ptx::f16_type, pair[0], {}) | real_bits(ptx::f16_type, pair[1], {}) << 16;
+        const auto half_of = [](double sum) {
+            const U64 bits = real_bits(ptx::f16_type, sum, {});
+            return bits == 0x8000 ? 0 : bits; // No sum is -0.
+        };
+        return half_of(pair[0]) | half_of(pair[1]) << 16;
     }
     const I64 sum = truncated(pair[nth]);
     return static_cast<U64>(op.modes.saturate ? std::clamp<I64>(sum, INT32_MIN, INT32_MAX) : sum);
@@ -94,9 +96,7 @@ void write_sums(const Op& op, Warp& warp, const SumTile& sums, Mask lanes) {
         if (op.type == f64_type) {
             write_as([&](const double* pair) { return std::bit_cast<U64>(pair[nth]); });
         } else if (op.type == f32_type) {
-            write_as([&](const double* pair) {
-                return std::bit_cast<U32>(static_cast<float>(pair[nth]));
-            });
+            write_as([&](const double* pair) { return float_towards_zero(pair[nth]); });
         } else {
             write_as([&](const double* pair) { return narrow_sum_bits(op, pair, nth); });
         }
@@ -104,44 +104,90 @@ void write_sums(const Op& op, Warp& warp, const SumTile& sums, Mask lanes) {
     }
 }
 
-/// The inputs are A, B and the two sums so far. Doubles hold the products of all smaller types
-/// exactly.
-template <Factor Kind> void multiply_tiles(const Op& op, Warp& warp, Mask lanes) {
+/// An op's inputs are a tile of A, one of B, the two sums so far, and perhaps the next tiles.
+constexpr U32 tile_count(const Op& op) {
+    return op.in_count > 4 ? 2 : 1;
+}
+
+/// The factors of A or B, by their place along k and then by their line.
+template <Factor Kind, class Value>
+using Factors = std::array<std::array<Value, 8>, std::size_t{8} * factors_in_register(Kind)>;
+
+template <Factor Kind, class Value, class Convert>
+Factors<Kind, Value> read_factors(const Op& op, const Warp& warp, U32 matrix, Convert convert) {
     constexpr U32 each = factors_in_register(Kind);
-    constexpr U32 depth = 4 * each;
-    const float* const halves = Kind == Factor::half ? value_of_each_half() : nullptr;
-    const Lanes<U64> a_bits = warp.read(op.in[0]);
-    const Lanes<U64> b_bits = warp.read(op.in[1]);
-    std::array<std::array<double, depth>, 8> a;
-    std::array<std::array<double, 8>, depth> b;
-    for (U32 lane = 0; lane < warp_size; ++lane) {
-        for (U32 nth = 0; nth < each; ++nth) {
-            const U32 k = lane % 4 * each + nth;
-            a[lane / 4][k] = factor_in<Kind>(a_bits[lane], nth, op.in[0].is_signed, halves);
-            b[k][lane / 4] = factor_in<Kind>(b_bits[lane], nth, op.in[1].is_signed, halves);
-        }
-    }
-    SumTile sums = read_sums(op, warp);
-    for (U32 k = 0; k < depth; ++k) {
-        for (U32 row = 0; row < 8; ++row) {
-            for (U32 column = 0; column < 8; ++column) {
-                double& sum = sums[8 * row + column];
-                sum = Kind == Factor::real64 ? std::fma(a[row][k], b[k][column], sum)
-                                             : a[row][k] * b[k][column] + sum;
+    Factors<Kind, Value> factors{};
+    for (U32 tile = 0; tile < tile_count(op); ++tile) {
+        const Lanes<U64> bits = warp.read(op.in[4 * tile + matrix]);
+        for (U32 quarter = 0; quarter < 4; ++quarter) {
+            for (U32 nth = 0; nth < each; ++nth) {
+                for (U32 line = 0; line < 8; ++line) {
+                    factors[(4 * tile + quarter) * each + nth][line] =
+                        convert(bits[4 * line + quarter], nth);
+                }
             }
         }
     }
+    return factors;
+}
+
+/// Doubles hold the products of all smaller types exactly.
+template <Factor Kind> SumTile plain_sums(const Op& op, const Warp& warp) {
+    const float* const halves = value_of_each_half();
+    const auto factors = [&](U32 matrix) {
+        return read_factors<Kind, double>(op, warp, matrix, [&](U64 bits, U32 nth) {
+            return factor_in<Kind>(bits, nth, op.in[matrix].is_signed, halves);
+        });
+    };
+    const auto a = factors(0);
+    const auto b = factors(1);
+    SumTile sums = read_sums(op, warp);
+    for (U32 k = 0; k < tile_count(op) * a.size() / 2; ++k) {
+        for (U32 row = 0; row < 8; ++row) {
+            for (U32 column = 0; column < 8; ++column) {
+                double& sum = sums[8 * row + column];
+                sum = Kind == Factor::real64 ? std::fma(a[k][row], b[k][column], sum)
+                                             : a[k][row] * b[k][column] + sum;
+            }
+        }
+    }
+    return sums;
+}
+
+template <Factor Kind> void multiply_plainly(const Op& op, Warp& warp, Mask lanes) {
+    write_sums(op, warp, plain_sums<Kind>(op, warp), lanes);
+    warp.spend(U64{warp_size} * tile_count(op));
+}
+
+template <Factor Kind> void multiply_aligned(const Op& op, Warp& warp, Mask lanes) {
+    const float* const halves = value_of_each_half();
+    const auto factors = [&](U32 matrix) {
+        return read_factors<Kind, float>(op, warp, matrix, [&](U64 bits, U32 nth) {
+            return static_cast<float>(factor_in<Kind>(bits, nth, true, halves));
+        });
+    };
+    constexpr I32 lowest_of_halves = -14;
+    constexpr I32 lowest_of_floats = -126;
+    SumTile sums = read_sums(op, warp);
+    if (!add_aligned_products(sums, op.from == f32_type ? lowest_of_floats : lowest_of_halves,
+                              factors(0), factors(1),
+                              Kind == Factor::half ? lowest_of_halves : lowest_of_floats)) {
+        const SumTile plain = plain_sums<Kind>(op, warp);
+        for (std::size_t nth = 0; nth < sums.size(); ++nth) {
+            sums[nth] = std::isfinite(plain[nth]) ? sums[nth] : plain[nth];
+        }
+    }
     write_sums(op, warp, sums, lanes);
-    warp.spend(warp_size);
+    warp.spend(U64{warp_size} * tile_count(op));
 }
 
 /// By Factor.
 const std::array<Handler, 5>& tile_multipliers() {
-    static const std::array handlers{for_this_cpu<multiply_tiles<Factor::half>>(),
-                                     for_this_cpu<multiply_tiles<Factor::bfloat>>(),
-                                     for_this_cpu<multiply_tiles<Factor::tf32>>(),
-                                     for_this_cpu<multiply_tiles<Factor::real64>>(),
-                                     for_this_cpu<multiply_tiles<Factor::byte>>()};
+    static const std::array handlers{for_this_cpu<multiply_aligned<Factor::half>>(),
+                                     for_this_cpu<multiply_aligned<Factor::bfloat>>(),
+                                     for_this_cpu<multiply_aligned<Factor::tf32>>(),
+                                     for_this_cpu<multiply_plainly<Factor::real64>>(),
+                                     for_this_cpu<multiply_plainly<Factor::byte>>()};
     return handlers;
 }
 
@@ -198,14 +244,13 @@ void decode_tile_product(Decoder& decoder) {
     for (U32 nth = 0; nth < 2U / op.type.count; ++nth) {
         decoder.add_output(decoder.operand(nth), op.type);
     }
-    for (U32 nth = 1; nth <= 2; ++nth) {
-        const Type own = decoder.type(nth);
-        decoder.add_input(decoder.operand(1 + nth), own.bits == 64    ? b64_type
+    for (U32 nth = 0; 2 + nth < decoder.text.operands.size(); ++nth) {
+        const Type own = decoder.type(1 + nth % 2);
+        decoder.add_input(decoder.operand(2 + nth), nth / 2 == 1      ? op.from
+                                                    : own.bits == 64  ? b64_type
                                                     : own.is_signed() ? s32_type
                                                                       : b32_type);
     }
-    decoder.add_input(decoder.operand(4), op.from);
-    decoder.add_input(decoder.operand(5), op.from);
 }
 
 } // namespace
@@ -235,7 +280,8 @@ U32 tile_multiplications(const Op& op) {
     const auto found = std::ranges::find(handlers, op.run);
     return found == handlers.end()
                ? 0
-               : 8 * factors_in_register(static_cast<Factor>(found - handlers.begin()));
+               : 8 * tile_count(op) *
+                     factors_in_register(static_cast<Factor>(found - handlers.begin()));
 }
 
 bool multiplies_integers(const Op& op) {
@@ -250,7 +296,7 @@ Mask mixed_lanes(const Op& op, U32 input, U32 output, U32 lane) {
     if (op.run == transpose_tile) {
         return Mask{0x11} << lane_before_transposing(lane);
     }
-    switch (input) {
+    switch (input % 4) {
     case 0: return Mask{0xF} << lane / 4 * 4;
     // One register of halves holds the sums of both columns.
     case 1: return (op.out_count == 1 ? Mask{0xFF} : Mask{0xF} << 4 * output) << lane % 4 * 8;

@@ -1,11 +1,11 @@
-// What a texture unit works out: which texels a coordinate means, and how they are blended. The
-// formulas are those of the CUDA Programming Guide's "Texture Fetching".
+// Which texels a coordinate means, as in the CUDA Programming Guide's "Texture Fetching".
 
 #include "sim/units/texture_steps.h"
 
 #include "platform/error.h"
 #include "sim/decode/decoder.h"
 #include "sim/exec/block.h"
+#include "sim/host_cpu.h"
 
 #include <fmt/core.h>
 
@@ -50,10 +50,6 @@ float float_in(U64 bits) {
     return std::bit_cast<float>(static_cast<U32>(bits));
 }
 
-bool gives_floats(const Texture& texture) {
-    return texture.has_normalised_values || is_floating(texture.channel);
-}
-
 I32 addressed(I64 index, I64 size, AddressMode mode) {
     if (index >= 0 && index < size) {
         return static_cast<I32>(index);
@@ -74,13 +70,42 @@ I64 floor_of(double value) {
     return whole - (near < static_cast<double>(whole) ? 1 : 0);
 }
 
+/// Only linear memory is wider, and that is not filtered.
+constexpr I64 widest_array = 1 << 17;
+
 enum class Coordinate : std::uint8_t { index, layer, real, neighbours };
+
+/// In texels. A normalised coordinate is first cut to a fixed point, finer for a longer axis.
+Lanes<double> places_along(const Texture& texture, I64 size, const Lanes<U64>& given) {
+    Lanes<double> places;
+    std::ranges::transform(given, places.begin(), float_in);
+    if (texture.has_normalised_coordinates) {
+        const double steps = size <= 8192 ? 0x1p21 : size <= 65536 ? 0x1p22 : 0x1p23;
+        for (double& place : places) {
+            place = std::floor(place * steps) * (static_cast<double>(size) / steps);
+        }
+    }
+    return places;
+}
+
+/// Beyond the middle of an outer texel, that texel has all the weight.
+Lanes<U64> clamped_pairs(const Lanes<double>& places, I32 size, bool is_filtered) {
+    const double last = double{weight_steps} * (size - 1);
+    const double shift = is_filtered ? 0.5 - weight_steps / 2.0 : 0;
+    const I32 fraction_bits = is_filtered ? weight_steps - 1 : 0;
+    Lanes<U64> pairs;
+    for (U32 lane = 0; lane < warp_size; ++lane) {
+        const double wanted = places[lane] * weight_steps + shift;
+        const auto steps = static_cast<I32>(std::min(wanted > 0 ? wanted : 0, last));
+        pairs[lane] = TexelPair{steps >> 8, (steps >> 8) + 1, steps & fraction_bits}.bits();
+    }
+    return pairs;
+}
 
 /// The inputs are the texture, the coordinate and its axis.
 template <Coordinate Kind> void find_texel_pair(const Op& op, Warp& warp, Mask lanes) {
     const Lanes<U64> given = warp.read(op.in[1]);
     const auto axis = static_cast<int>(warp.get(op.in[2], 0) % 3);
-    Lanes<U64> pairs{};
     each_texture(op, warp, lanes, [&](const Texture& texture, Mask own) {
         const auto size = static_cast<I64>(texture.extent[axis]);
         AddressMode mode = texture.address_modes[static_cast<std::size_t>(axis)];
@@ -89,24 +114,28 @@ template <Coordinate Kind> void find_texel_pair(const Op& op, Warp& warp, Mask l
             (!texture.has_normalised_coordinates && mode != AddressMode::border)) {
             mode = AddressMode::clamp;
         }
-        const float scale = texture.has_normalised_coordinates ? static_cast<float>(size) : 1;
-        for_lanes(own, [&](U32 lane) {
-            const double x = float_in(given[lane]) * scale;
-            TexelPair pair;
-            if (Kind <= Coordinate::layer) {
-                pair.first = addressed(static_cast<I32>(given[lane]), size, mode);
-            } else if (Kind == Coordinate::real && !texture.is_filtered) {
-                pair.first = addressed(floor_of(x), size, mode);
-            } else {
-                const I64 steps = floor_of((x - 0.5) * TexelPair::weight_steps + 0.5);
-                const I64 texel = steps >> 8;
-                pair = {addressed(texel, size, mode), addressed(texel + 1, size, mode),
-                        static_cast<I32>(steps - texel * TexelPair::weight_steps)};
-            }
-            pairs[lane] = pair.bits();
-        });
+        Lanes<U64> pairs{};
+        if constexpr (Kind <= Coordinate::layer) {
+            for_lanes(own, [&](U32 lane) {
+                pairs[lane] =
+                    TexelPair{addressed(static_cast<I32>(given[lane]), size, mode)}.bits();
+            });
+        } else if (const Lanes<double> places = places_along(texture, size, given);
+                   Kind == Coordinate::real && mode == AddressMode::clamp && size <= widest_array) {
+            pairs = clamped_pairs(places, static_cast<I32>(size), texture.is_filtered);
+        } else {
+            const bool is_point = Kind == Coordinate::real && !texture.is_filtered;
+            for_lanes(own, [&](U32 lane) {
+                const I64 steps = floor_of((places[lane] - 0.5) * weight_steps + 0.5);
+                const I64 texel = is_point ? floor_of(places[lane]) : steps >> 8;
+                pairs[lane] =
+                    TexelPair{addressed(texel, size, mode), addressed(texel + 1, size, mode),
+                              is_point ? 0 : static_cast<I32>(steps - texel * weight_steps)}
+                        .bits();
+            });
+        }
+        warp.write(op.out[0], pairs, own);
     });
-    warp.write(op.out[0], pairs, lanes);
 }
 
 /// From a direction and a layer, to normalised coordinates on one face of that layer's cube.
@@ -122,116 +151,89 @@ void find_cube_face(const Op& op, Warp& warp, Mask lanes) {
                                              : std::array{sign * to[0], -to[1]};
         for (U32 nth = 0; nth < 2; ++nth) {
             warp.set(op.out[nth], lane,
-                     std::bit_cast<U32>((place[nth] / std::abs(to[axis]) + 1) / 2));
+                     std::bit_cast<U32>((place[nth] * (1 / std::abs(to[axis])) + 1) / 2));
         }
         warp.set(op.out[2], lane, 6 * in.d + U64{2} * axis + (sign < 0 ? 1 : 0));
     }
     warp.spend(lane_count(lanes));
 }
 
-using AxisPairs = std::array<Lanes<U64>, 3>;
-
-AxisPairs pairs_given_to(const Op& op, const Warp& warp) {
-    return {warp.read(op.in[1]), warp.read(op.in[2]), warp.read(op.in[3])};
-}
-
-/// Starts each channel's sum with the share that the border has in it.
 void start_with_border(const Op& op, Warp& warp, Mask lanes) {
-    Lanes<U64> nothing;
-    nothing.fill(std::bit_cast<U64>(-0.0)); // Adding to it leaves even the sign of a zero.
-    for (const Reg sum : op.out) {
-        warp.write(sum, nothing, lanes);
-    }
     each_texture(op, warp, lanes, [&](const Texture& texture, Mask own) {
-        if (std::ranges::count(texture.address_modes, AddressMode::border) == 0) {
-            return;
-        }
-        const AxisPairs axes = pairs_given_to(op, warp);
-        for (const U32 lane : EachLane{own}) {
-            double inside = 1;
-            for (const Lanes<U64>& axis : axes) {
-                const TexelPair pair = TexelPair::from(axis[lane]);
-                inside *= (pair.first == TexelPair::outside ? 0 : pair.weight(false)) +
-                          (pair.second == TexelPair::outside ? 0 : pair.weight(true));
-            }
-            for (U32 channel = 0; inside < 1 && channel < op.out.size(); ++channel) {
-                const float colour = texture.border[channel];
-                const double value =
-                    gives_floats(texture) ? double{colour} : std::bit_cast<I32>(colour);
-                warp.set(op.out[channel], lane, std::bit_cast<U64>((1 - inside) * value));
-            }
-        }
-    });
-}
-
-/// Gives a texel's address, its weight and whether to load it. `op.offset` has a bit for each axis
-/// on which it is the second of its pair.
-template <bool IsWeighted> void find_texel(const Op& op, Warp& warp, Mask lanes) {
-    const AxisPairs axes = pairs_given_to(op, warp);
-    Lanes<U64> addresses{};
-    Lanes<U64> weights{};
-    Lanes<U64> wanted{};
-    each_texture(op, warp, lanes, [&](const Texture& texture, Mask own) {
-        if (TexelFormat::of(texture).key() != warp.get(op.in[4], 0)) {
-            return;
-        }
-        const U64 start = array_behind(warp, texture).address + texture.first_byte;
-        const std::array<U64, 3> strides{texture.texel_bytes(), texture.pitch,
-                                         texture.pitch * texture.extent.y};
-        for_lanes(own, [&](U32 lane) {
-            double weight = 1;
-            addresses[lane] = start;
-            for (std::size_t axis = 0; axis < axes.size(); ++axis) {
-                const TexelPair pair = TexelPair::from(axes[axis][lane]);
-                const bool is_second = (op.offset >> axis & 1) != 0;
-                const I32 texel = pair.texel(is_second);
-                weight *= texel == TexelPair::outside ? 0 : IsWeighted ? pair.weight(is_second) : 1;
-                addresses[lane] += static_cast<U64>(texel) * strides[axis];
-            }
-            weights[lane] = std::bit_cast<U64>(weight);
-            wanted[lane] = weight > 0 ? 1 : 0;
-        });
-    });
-    warp.write(op.out[0], addresses, lanes);
-    warp.write(op.out[1], weights, lanes);
-    warp.write(op.out[2], wanted, lanes);
-}
-
-/// The inputs are the texture, a channel of a texel, its weight, and the sum so far.
-void blend_channel(const Op& op, Warp& warp, Mask lanes) {
-    const Lanes<U64> texels = warp.read(op.in[1]);
-    const Lanes<U64> weights = warp.read(op.in[2]);
-    Lanes<U64> sums = warp.read(op.in[3]);
-    each_texture(op, warp, lanes, [&](const Texture& texture, Mask own) {
-        const bool is_signed = texture.channel == Scalar::i8 || texture.channel == Scalar::i16;
-        const auto highest =
-            static_cast<double>(low_bits(8 * size_of(texture.channel) - (is_signed ? 1 : 0)));
-        for_lanes(own, [&](U32 lane) {
-            double value = texture.channel == Scalar::f32
-                               ? float_in(texels[lane])
-                               : read_number(texture.channel,
-                                             reinterpret_cast<const std::byte*>(&texels[lane]));
-            value = texture.has_normalised_values ? std::max(value / highest, -1.0) : value;
-            sums[lane] = std::bit_cast<U64>(std::bit_cast<double>(sums[lane]) +
-                                            std::bit_cast<double>(weights[lane]) * value);
-        });
-    });
-    warp.write(op.out[0], sums, lanes);
-}
-
-/// The texture decides whether the bits are a float's or an integer's, whatever the kernel expects.
-void deliver_colour(const Op& op, Warp& warp, Mask lanes) {
-    each_texture(op, warp, lanes, [&](const Texture& texture, Mask own) {
-        const bool is_float = gives_floats(texture);
-        for (U32 channel = 0; channel < op.out.size(); ++channel) {
-            Lanes<U64> bits = warp.read(op.in[1 + channel]);
-            for (U64& each : bits) {
-                const auto sum = std::bit_cast<double>(each);
-                each = is_float ? std::bit_cast<U32>(static_cast<float>(sum))
-                                : static_cast<U64>(floor_of(sum));
-            }
+        for (U32 channel = 0; channel < op.out_count; ++channel) {
+            Lanes<U64> bits;
+            bits.fill(border_bits(texture, channel));
             warp.write(op.out[channel], bits, own);
         }
+    });
+}
+
+/// The inputs are the pairs of three axes, and `op.offset` is the slice.
+void weigh_corners(const Op& op, Warp& warp, Mask lanes) {
+    const std::array axes{warp.read(op.in[0]), warp.read(op.in[1]), warp.read(op.in[2])};
+    Lanes<U64> weights;
+    for (U32 lane = 0; lane < warp_size; ++lane) {
+        const auto fraction = [&](U32 axis) { return TexelPair::from(axes[axis][lane]).fraction; };
+        weights[lane] = slice_weights(fraction(0), fraction(1),
+                                      op.offset == 0 ? weight_steps - fraction(2) : fraction(2));
+    }
+    warp.write(op.out[0], weights, lanes);
+    warp.spend(warp_size / 2);
+}
+
+/// Gives a texel's address and whether to load it. The inputs are the texture, the pairs of three
+/// axes, the weights and the format of the load. `op.offset` has a bit for each axis on which the
+/// texel is the second of its pair.
+void find_texel(const Op& op, Warp& warp, Mask lanes) {
+    const Lanes<U64> weights = warp.read(op.in[4]);
+    const auto corner = static_cast<U32>(op.offset);
+    const Mask weighted = lanes_where(
+        [&](U32 lane) { return corner_weight(weights[lane], corner % slice_corners) != 0; });
+    warp.write(op.out[1], Lanes<U64>{}, lanes);
+    each_texture(op, warp, lanes & weighted, [&](const Texture& texture, Mask own) {
+        if (TexelFormat::of(texture).key() != warp.get(op.in[5], 0)) {
+            return;
+        }
+        const std::array<U64, 3> strides{texture.texel_bytes(), texture.pitch,
+                                         texture.pitch * texture.extent.y};
+        Lanes<U64> addresses;
+        addresses.fill(array_behind(warp, texture).address + texture.first_byte);
+        Lanes<U64> inside;
+        inside.fill(1);
+        for (U32 axis = 0; axis < strides.size(); ++axis) {
+            const Lanes<U64> pairs = warp.read(op.in[1 + axis]);
+            for (U32 lane = 0; lane < warp_size; ++lane) {
+                const I32 texel = TexelPair::from(pairs[lane]).texel((corner >> axis & 1) != 0);
+                inside[lane] &= texel == TexelPair::outside ? 0 : 1;
+                addresses[lane] += static_cast<U32>(texel) * strides[axis];
+            }
+        }
+        warp.write(op.out[0], addresses, own);
+        warp.write(op.out[1], inside, own);
+    });
+}
+
+/// The inputs are the texture and a channel of a texel.
+template <auto Colours> void deliver_colour(const Op& op, Warp& warp, Mask lanes) {
+    each_texture(op, warp, lanes, [&](const Texture& texture, Mask own) {
+        warp.write(op.out[0], Colours(texture, warp.read(op.in[1])), own);
+    });
+}
+
+/// The inputs are the texture, the weights, and one channel of four texels.
+void blend_channel(const Op& op, Warp& warp, Mask lanes) {
+    const std::array texels{warp.read(op.in[2]), warp.read(op.in[3]), warp.read(op.in[4]),
+                            warp.read(op.in[5])};
+    each_texture(op, warp, lanes, [&](const Texture& texture, Mask own) {
+        warp.write(op.out[0], blended_slices(texture, warp.read(op.in[1]), texels), own);
+    });
+}
+
+/// The inputs are the texture and the sums of two slices.
+void deliver_blend(const Op& op, Warp& warp, Mask lanes) {
+    each_texture(op, warp, lanes, [&](const Texture& texture, Mask own) {
+        warp.write(op.out[0], filtered_colours(texture, warp.read(op.in[1]), warp.read(op.in[2])),
+                   own);
     });
 }
 
@@ -278,19 +280,20 @@ bool decode_texture_step(Decoder& decoder) {
     constexpr Type word = b32_type;
     constexpr Type wide = b64_type;
     static const Types one_axis{wide, word, word};
-    static const Types three_axes{wide, wide, wide, wide, word};
     static const Types place{wide, word, word, word, word};
     static const std::map<std::string, TextureStep> steps{
         {"$index", {find_texel_pair<Coordinate::index>, {wide}, one_axis}},
         {"$layer", {find_texel_pair<Coordinate::layer>, {wide}, one_axis}},
-        {"$coordinate", {find_texel_pair<Coordinate::real>, {wide}, one_axis}},
+        {"$coordinate", {for_this_cpu<find_texel_pair<Coordinate::real>>(), {wide}, one_axis}},
         {"$neighbours", {find_texel_pair<Coordinate::neighbours>, {wide}, one_axis}},
         {"$face", {find_cube_face, Types(3, word), Types(4, word)}},
-        {"$border", {start_with_border, Types(4, wide), Types(4, wide)}},
-        {"$tap", {find_texel<true>, {wide, wide, word}, three_axes}},
-        {"$corner", {find_texel<false>, {wide, wide, word}, three_axes}},
-        {"$blend", {blend_channel, {wide}, {wide, word, wide, wide}}},
-        {"$colour", {deliver_colour, Types(4, word), Types(5, wide)}},
+        {"$border", {start_with_border, Types(4, word), {wide}}},
+        {"$weights", {for_this_cpu<weigh_corners>(), {wide}, Types(3, wide)}},
+        {"$tap", {for_this_cpu<find_texel>(), {wide, word}, {wide, wide, wide, wide, wide, word}}},
+        {"$colour", {deliver_colour<fetched_colours>, {word}, {wide, word}}},
+        {"$gathered", {deliver_colour<gathered_colours>, {word}, {wide, word}}},
+        {"$blend", {blend_channel, {wide}, {wide, wide, word, word, word, word}}},
+        {"$round", {deliver_blend, {word}, {wide, f64_type, f64_type}}},
         {"$surface_trap", {find_surface_bytes<Boundary::trap>, {wide, word}, place}},
         {"$surface_clamp", {find_surface_bytes<Boundary::clamp>, {wide, word}, place}},
         {"$surface_zero", {find_surface_bytes<Boundary::zero>, {wide, word}, place}},

@@ -2,6 +2,7 @@
 
 #include "core/texture.h"
 #include "sim/lanes.h"
+#include "sim/units/texel_filter.h"
 
 #include <compare>
 
@@ -22,7 +23,6 @@ struct TexelFormat {
 /// The two texels on one axis that a coordinate lies between. It fits one register.
 struct TexelPair {
     static constexpr I32 outside = -1; ///< The border.
-    static constexpr int weight_steps = 256;
 
     I32 first = outside;
     I32 second = outside;
@@ -37,9 +37,6 @@ struct TexelPair {
                 static_cast<I32>(bits >> 31 & low_bits(25)) - 1, static_cast<I32>(bits >> 56)};
     }
     I32 texel(bool is_second) const { return is_second ? second : first; }
-    double weight(bool is_second) const {
-        return (is_second ? fraction : weight_steps - fraction) / double{weight_steps};
-    }
 };
 
 } // namespace gridscope::sim

@@ -48,12 +48,46 @@ std::vector<std::string> coordinates_in(const ptx::Operand& address, TextureGeom
 class TextureRead {
 public:
     explicit TextureRead(Lowering& code)
-        : code_(code), geometry_(take_geometry(code)), handle_(code.address(1).name) {
+        : code_(code), geometry_(take_geometry(code)), handle_(code.address(1).name),
+          results_(code.registers(0, 4)) {
         for (const Texture& texture : code.launch.textures) {
             formats_.insert(TexelFormat::of(texture));
+            channels_ = std::max(channels_, texture.channels);
             may_filter_ = may_filter_ || texture.is_filtered;
+            may_filter_border_below_ =
+                may_filter_border_below_ ||
+                (texture.is_filtered && texture.address_modes[1] == AddressMode::border);
         }
     }
+
+    void fetch(bool by_index) {
+        find_texels(by_index ? "$index" : "$coordinate");
+        if (may_filter_ && !by_index) {
+            filter();
+        } else {
+            load(0, every_corner);
+            for (U32 channel = 0; channel < channels_; ++channel) {
+                code_.emit("$colour {}, {}, %$32texel0{};", results_[channel], handle_, channel);
+            }
+        }
+        for (U32 channel = channels_; channel < results_.size(); ++channel) {
+            code_.emit("mov.b32 {}, 0;", results_[channel]);
+        }
+    }
+
+    /// One channel of each of the four texels that filtering would read.
+    void gather(U32 channel) {
+        constexpr std::array corners{2U, 3U, 1U, 0U};
+        find_texels("$neighbours");
+        for (U32 nth = 0; nth < corners.size(); ++nth) {
+            load(corners[nth], every_corner);
+            code_.emit("$gathered {}, {}, %$32texel{}{};", results_[nth], handle_, corners[nth],
+                       channel);
+        }
+    }
+
+private:
+    static constexpr std::string_view every_corner = "-1";
 
     void find_texels(std::string_view step) {
         std::vector<std::string> coordinates = coordinates_in(code_.address(1), geometry_);
@@ -63,6 +97,11 @@ public:
                        fmt::format("{}", fmt::join(coordinates, ", ")));
             coordinates = {"%$32s", "%$32t", "%$32face"};
             geometry_ = {.axes = 2, .has_layers = true};
+        }
+        // To a GPU a line of texels is a plane of one row, read along its upper edge.
+        if (coordinates.size() == 1 && may_filter_border_below_) {
+            coordinates.emplace_back("0");
+            geometry_.axes = 2;
         }
         std::vector<std::string> axes(3, std::to_string(TexelPair{.first = 0}.bits()));
         for (U32 axis = 0; axis < coordinates.size(); ++axis) {
@@ -74,61 +113,51 @@ public:
     }
 
     void filter() {
-        code_.emit("$border {}, {}, {};", sums, handle_, axes_);
-        for (U32 corner = 0; corner < (may_filter_ ? 1U << geometry_.axes : 1U); ++corner) {
-            for (const TexelFormat format : formats_) {
-                load("$tap", corner, format);
-                for (U32 channel = 0; channel < format.channels; ++channel) {
-                    code_.emit("@%$32inside $blend %$64sum{0}, {1}, %$32texel{0}, %$64weight, "
-                               "%$64sum{0};",
-                               channel, handle_);
-                }
+        const U32 slices = geometry_.axes == 3 ? 2 : 1;
+        const U32 corners = geometry_.axes == 1 ? 2 : slice_corners;
+        for (U32 slice = 0; slice < slices; ++slice) {
+            code_.emit("$weights %$64weights, {}, {};", axes_, slice);
+            for (U32 corner = 0; corner < corners; ++corner) {
+                load(slice * slice_corners + corner, "%$64weights");
             }
+            for (U32 channel = 0; channel < channels_; ++channel) {
+                code_.emit("$blend %$64sum{0}{1}, {2}, %$64weights, %$32texel0{1}, %$32texel1{1}, "
+                           "%$32texel{3}{1}, %$32texel{4}{1};",
+                           slice, channel, handle_, 2 % corners, 3 % corners);
+            }
+        }
+        for (U32 channel = 0; channel < channels_; ++channel) {
+            code_.emit("$round {}, {}, %$64sum0{}, {};", results_[channel], handle_, channel,
+                       slices == 2 ? fmt::format("%$64sum1{}", channel) : "0d8000000000000000");
         }
     }
 
-    /// One channel of each of the four texels that filtering would read.
-    void gather(U32 channel) {
-        constexpr std::array corners{2U, 3U, 1U, 0U};
-        code_.emit("$border {0}, {1}, {2}, {2}, {2}; mov.b64 %$64border, %$64sum{3};", sums,
-                   handle_, TexelPair{}.bits(), channel);
-        for (U32 nth = 0; nth < corners.size(); ++nth) {
-            code_.emit("mov.b64 %$64sum{}, %$64border;", nth);
-            for (const TexelFormat format : formats_) {
-                if (channel < format.channels) {
-                    load("$corner", corners[nth], format);
-                    code_.emit("@%$32inside $blend %$64sum{}, {}, %$32texel{}, %$64weight, 0;", nth,
-                               handle_, channel);
-                }
-            }
+    /// A texel that lies outside, or has no weight, stays the border's.
+    void load(U32 corner, std::string_view weights) {
+        const std::string texel = fmt::format("%$32texel{}", corner % slice_corners);
+        code_.emit("$border {0}0, {0}1, {0}2, {0}3, {1};", texel, handle_);
+        for (const TexelFormat format : formats_) {
+            code_.emit("$tap %$64at, %$32inside, {}, {}, {}, {}, {};", handle_, axes_, weights,
+                       format.key(), corner);
+            code_.emit(
+                format.channels == 4
+                    ? "@%$32inside ld.global.nc.v4.b{0} {{{1}0, {1}1, {1}2, {1}3}}, [%$64at];"
+                : format.channels == 2
+                    ? "@%$32inside ld.global.nc.v2.b{0} {{{1}0, {1}1}}, [%$64at];"
+                    : "@%$32inside ld.global.nc.b{0} {1}0, [%$64at];",
+                format.bits, texel);
         }
-    }
-
-    void deliver() {
-        code_.emit("$colour {}, {}, {};", fmt::format("{}", fmt::join(code_.registers(0, 4), ", ")),
-                   handle_, sums);
-    }
-
-private:
-    static constexpr std::string_view sums = "%$64sum0, %$64sum1, %$64sum2, %$64sum3";
-
-    void load(std::string_view step, U32 corner, TexelFormat format) {
-        code_.emit("{} %$64at, %$64weight, %$32inside, {}, {}, {}, {};", step, handle_, axes_,
-                   format.key(), corner);
-        code_.emit(format.channels == 4
-                       ? "@%$32inside ld.global.nc.v4.b{0} {{{1}0, {1}1, {1}2, {1}3}}, [%$64at];"
-                   : format.channels == 2
-                       ? "@%$32inside ld.global.nc.v2.b{0} {{{1}0, {1}1}}, [%$64at];"
-                       : "@%$32inside ld.global.nc.b{0} {1}0, [%$64at];",
-                   format.bits, "%$32texel");
     }
 
     Lowering& code_;
     TextureGeometry geometry_;
     std::string handle_;
+    std::vector<std::string> results_;
     std::string axes_;
     std::set<TexelFormat> formats_;
+    U32 channels_ = 1;
     bool may_filter_ = false;
+    bool may_filter_border_below_ = false;
 };
 
 } // namespace
@@ -144,13 +173,10 @@ void lower_texture_read(Lowering& code) {
     }
     TextureRead read(code);
     if (channel.empty()) {
-        read.find_texels(coordinate == "s32" ? "$index" : "$coordinate");
-        read.filter();
+        read.fetch(coordinate == "s32");
     } else {
-        read.find_texels("$neighbours");
         read.gather(static_cast<U32>(std::string_view("rgba").find(channel)));
     }
-    read.deliver();
 }
 
 void lower_surface_access(Lowering& code) {
