@@ -1,5 +1,6 @@
 #include "compiler/program.h"
 
+#include "compiler/device_heap.h"
 #include "compiler/dwarf_types.h"
 #include "compiler/foreign_ptx.h"
 #include "compiler/local_headers.h"
@@ -186,6 +187,7 @@ std::shared_ptr<const ptx::Module> module_of(const std::string& ptx, std::string
     }
     ptx::Module module = ptx::parse(ptx, file);
     ptx::link(module, linked);
+    link_heap(module);
     return std::make_shared<const ptx::Module>(std::move(module));
 }
 
@@ -296,6 +298,7 @@ Program load_with_headers(const Source& source, Output output, std::vector<Local
         kernel.line = function.line;
         kernel.parameters = parameters_of(entry, function);
         kernel.arrays = arrays_of(kernel, info);
+        add_heap(kernel);
         kernel.resources = output.resources[entry.name];
         kernel.resources.max_threads = launch_bound(entry);
         program.kernels.push_back(std::move(kernel));

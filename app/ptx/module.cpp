@@ -77,6 +77,24 @@ const Function* Module::find(std::string_view name) const {
     return found == functions.end() ? nullptr : &*found;
 }
 
+std::vector<const Function*> Module::reached_from(std::string_view name) const {
+    std::vector<const Function*> reached;
+    const auto reach = [&](const Function* function) {
+        if (function != nullptr && std::ranges::count(reached, function) == 0) {
+            reached.push_back(function);
+        }
+    };
+    reach(find(name));
+    for (std::size_t done = 0; done != reached.size();) {
+        for (const Instruction& instruction : reached[done++]->body) {
+            for (const Operand& operand : instruction.operands) {
+                reach(instruction.opcode == Opcode::call ? find(operand.name) : nullptr);
+            }
+        }
+    }
+    return reached;
+}
+
 const Variable& group_scratch() {
     static const Variable scratch{
         .space = StateSpace::shared, .name = "%reserved_smem_offset_1", .bytes = 1024};

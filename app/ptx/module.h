@@ -116,6 +116,8 @@ struct Module {
 
     /// The definition where there is one, else the declaration, else null.
     const Function* find(std::string_view name) const;
+    /// That function and those that it calls by name, directly or not.
+    std::vector<const Function*> reached_from(std::string_view name) const;
 };
 
 /// The shared memory that a GPU sets aside for cooperative groups that span several warps. Its

@@ -66,6 +66,10 @@ template <class Test> Mask lanes_where(Test test) {
 
 /// Copies the values of `lanes` and leaves the rest.
 template <class Value> void blend(Lanes<Value>& to, const Lanes<Value>& from, Mask lanes) {
+    if (lanes == all_lanes) {
+        to = from;
+        return;
+    }
     for (U32 lane = 0; lane < warp_size; ++lane) {
         const Value take = Value{0} - static_cast<Value>((lanes & lane_bits[lane]) != 0);
         to[lane] = (from[lane] & take) | (to[lane] & ~take);

@@ -15,15 +15,62 @@ bool any_finding_says(const Capture& program, const std::string& words) {
 
 } // namespace
 
-// These outputs follow from the programs' arithmetic. No GPU made them.
+// The programs of tests/capture/programs printed these outputs on an H200, built with plain nvcc.
 TEST_SUITE("compiler") {
     TEST_CASE("graphs, cooperative launches and a kernel's own launches run in their order") {
         ProgramPlan request = request_for("graphs", "h100");
         request.build.code = {std::string(compiler::relocatable_option)};
         const Capture program = captured(request);
         CHECK(program.output == "captured\nhost 3\nhost 6\nby hand 60\nrotated 0 6\n"
-                                "children 36006 16 26 36\ncudaSuccess\n");
+                                "children 36006 16 26 36\nrow 7\ncudaSuccess\n");
         CHECK(trouble_in(program) == Kinds{});
+    }
+
+    TEST_CASE("a graph's branches overlap, and a missing edge is found") {
+        ProgramPlan request = request_for("graph-branches");
+        const Capture program = captured(request);
+        CHECK(program.output == "84 cudaSuccess\n");
+        CHECK(trouble_in(program) == Kinds{});
+        std::vector<ProgramSpan> kernels = program.spans;
+        std::erase_if(kernels, [](const ProgramSpan& span) {
+            return span.kind != ProgramSpan::Kind::kernel;
+        });
+        REQUIRE(kernels.size() == 6);
+        CHECK(kernels[1].start < kernels[0].end);
+        CHECK(kernels[2].start >= kernels[1].end);
+        CHECK(kernels[4].start == doctest::Approx(kernels[2].end));
+
+        request.arguments = {"unjoined"};
+        CHECK(trouble_in(captured(request)) == Kinds{"missing-wait"});
+    }
+
+    TEST_CASE("what a kernel allocates lasts, with its virtual functions") {
+        const Capture program = captured(request_for("heap"));
+        CHECK(program.output == "0 1 3 9 6 25 \n1 4 9 16 25 36 \n"
+                                "1.023e+06 1.023e+06 1.023e+06 1.023e+06 1.023e+06 1.023e+06 \n"
+                                "3 2 1 null\ncudaSuccess\ncudaErrorInvalidValue\n");
+        CHECK(trouble_in(program) == Kinds{"call-failed"});
+        CHECK(!any_finding_says(program, "(heap)"));
+    }
+
+    TEST_CASE("an unchecked launch prints in full, and spare scratch is no gap") {
+        const Capture program = captured(request_of_text(R"(#include <cstdio>
+__global__ void pick(const int* all, int* scratch, int n) {
+    if (threadIdx.x < n) scratch[threadIdx.x] = all[threadIdx.x * 1000] + 1;
+}
+__global__ void show(const int* all, const int* scratch) { printf("%d\n", all[0] + scratch[1]); }
+int main() {
+    int *all, *scratch;
+    cudaMalloc(&all, 48 << 20);
+    cudaMalloc(&scratch, 4096);
+    cudaMemset(all, 0, 48 << 20);
+    pick<<<1, 32>>>(all, scratch, 20);
+    show<<<1, 1>>>(all, scratch);
+    cudaDeviceSynchronize();
+})"));
+        CHECK(program.output == "1\n");
+        CHECK(trouble_in(program) == Kinds{});
+        CHECK(!any_finding_says(program, "cut off"));
     }
 
     TEST_CASE("textures, surfaces, tensor cores and asynchronous copies compute") {

@@ -96,7 +96,7 @@ std::uint64_t default_limit(const Device& device, DeviceLimit limit) {
     switch (limit) {
     case DeviceLimit::stack: return 1024;
     case DeviceLimit::printf_buffer: return std::max(1U << 20, device.sm_count << 16);
-    case DeviceLimit::heap: return 8 << 20;
+    case DeviceLimit::heap: return compiler::default_heap_bytes;
     case DeviceLimit::sync_depth: return 2;
     case DeviceLimit::pending_launches: return 2048;
     case DeviceLimit::l2_fetch: return 64;
@@ -105,6 +105,10 @@ std::uint64_t default_limit(const Device& device, DeviceLimit limit) {
 }
 
 CudaStatus set_device_limit(DeviceCalls& on, ApiCall&, const message::SetLimit& asked) {
+    if (asked.limit == static_cast<unsigned>(DeviceLimit::heap) &&
+        !on.variables.resize_heap(asked.value)) {
+        return CudaStatus::invalid_value;
+    }
     const CudaStatus status = limit_status(on.device, asked.limit);
     if (status == CudaStatus::success) {
         on.limits[asked.limit] = asked.value;

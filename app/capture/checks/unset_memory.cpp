@@ -216,6 +216,16 @@ void UnsetMemory::note_rough_work(ApiCall& call, std::span<const MemoryUse> uses
             suspects.was_used = suspects.was_used || shows;
         }
         allocation.filled.add(use.written);
+        for (const ProgramFinding& found : call.findings) {
+            // Perhaps scratch with room to spare. That shows if no part of it reaches the host.
+            if (found.finding.kind == FindingKind::unwritten && found.finding.fix.empty() &&
+                found.allocation == use.allocation) {
+                Suspects& suspects =
+                    suspects_[{found.finding.kind, found.site, found.finding.buffer}];
+                suspects.bytes.add(use.written);
+                suspects.is_in_program = use.is_in_program;
+            }
+        }
     }
 }
 

@@ -1,5 +1,5 @@
 // CUDA graphs for a captured program. A node is a call that was kept back, and launching a graph
-// sends its calls into one stream, in an order that its edges allow.
+// sends its calls in an order that its edges allow. Each further branch gets a stream of its own.
 
 #include "conversation.h"
 
@@ -21,12 +21,17 @@ struct CUgraphNode_st {
     std::vector<std::vector<char>> arguments;
     std::vector<cudaGraphNode_t> after; ///< Nodes of the graph that it was first added to.
     cudaGraphNode_t original;
+    StreamHandle branch{}; ///< Once instantiated. Null for the stream that launches the graph.
+    EventHandle done{};    ///< Where another branch waits for it.
 };
 struct CUgraph_st {
     std::list<CUgraphNode_st> nodes;
     bool is_spoilt = false;
 };
-struct CUgraphExec_st : CUgraph_st {};
+struct CUgraphExec_st : CUgraph_st {
+    std::vector<StreamHandle> branches;
+    EventHandle meeting{}; ///< At which they fork and join.
+};
 
 namespace {
 
@@ -128,6 +133,35 @@ bool sort_nodes(std::list<CUgraphNode_st>& nodes) {
     return true;
 }
 
+/// A node goes on in the stream of one that it depends on, unless another node already has.
+void assign_branches(CUgraphExec_st& ready) {
+    const auto create = [](auto message) { send_call("cudaGraphInstantiate", message); };
+    std::map<cudaGraphNode_t, CUgraphNode_st*> own;
+    std::set<cudaGraphNode_t> tips;
+    for (CUgraphNode_st& node : ready.nodes) {
+        const auto followed =
+            std::find_if(node.after.begin(), node.after.end(),
+                         [&](cudaGraphNode_t other) { return tips.erase(other); });
+        if (followed != node.after.end()) {
+            node.branch = own[*followed]->branch;
+        } else if (!own.empty()) {
+            create(StreamCreate{&node.branch, cudaStreamNonBlocking});
+            ready.branches.push_back(node.branch);
+        }
+        for (cudaGraphNode_t& other : node.after) {
+            other = own[other];
+            if (other->branch != node.branch && other->done == EventHandle{}) {
+                create(EventCreate{&other->done, cudaEventDisableTiming});
+            }
+        }
+        own[node.original] = &node;
+        tips.insert(node.original);
+    }
+    if (!ready.branches.empty()) {
+        create(EventCreate{&ready.meeting, cudaEventDisableTiming});
+    }
+}
+
 class StreamCaptures final : public CallRecorder {
 public:
     bool is_capturing(StreamHandle stream) override {
@@ -138,46 +172,80 @@ public:
     bool begin(StreamHandle stream) {
         const std::lock_guard<std::recursive_mutex> held(lock_);
         current = this;
-        return !is_capturing(stream) && streams_.emplace(stream, new CUgraph_st).second;
+        return !is_capturing(stream) && streams_.emplace(stream, Front{new CUgraph_st}).second;
     }
 
     /// Null if the stream is not being captured.
     cudaGraph_t end(StreamHandle stream) {
         const std::lock_guard<std::recursive_mutex> held(lock_);
-        const cudaGraph_t graph = is_capturing(stream) ? streams_[stream] : nullptr;
+        const cudaGraph_t graph = is_capturing(stream) ? streams_[stream].graph : nullptr;
         leave(streams_, graph);
         leave(events_, graph);
         return graph;
     }
 
+    /// A graph's memory has one address in all its launches, so it is allocated now and never
+    /// freed.
+    cudaError_t allocate(const char* function, void** into, size_t size) {
+        const std::lock_guard<std::recursive_mutex> held(lock_);
+        current = this;
+        const auto status =
+            cudaError_t(resend(call_of(function, Malloc{into, size, MemoryKind::device})));
+        if (status == cudaSuccess) {
+            graph_memory_.insert(at(*into));
+        }
+        return status;
+    }
+
     bool takes(const Envelope& envelope, int64_t& answer) override {
         const std::lock_guard<std::recursive_mutex> held(lock_);
-        return !streams_.empty() &&
-               (takes_work(envelope, answer) || takes_event(envelope) || rejects(envelope, answer));
+        return takes_memory(envelope, answer) ||
+               (!streams_.empty() && (takes_work(envelope, answer) || takes_event(envelope) ||
+                                      rejects(envelope, answer)));
     }
 
 private:
+    /// The nodes that whatever is captured next depends on.
+    struct Front {
+        cudaGraph_t graph = nullptr;
+        std::vector<cudaGraphNode_t> last;
+    };
+
     template <class Map> static void leave(Map& members, cudaGraph_t graph) {
         for (auto member = members.begin(); member != members.end();) {
-            member = member->second == graph ? members.erase(member) : std::next(member);
+            member = member->second.graph == graph ? members.erase(member) : std::next(member);
         }
     }
 
-    /// The order of the calls is one that every edge allows.
+    bool takes_memory(const Envelope& call, int64_t& answer) {
+        if (const auto asked = call.get<Malloc>();
+            is<Malloc>(call) && is_capturing(asked.submission.stream)) {
+            answer =
+                allocate(call.function, reinterpret_cast<void**>(asked.into.address), asked.size);
+            return true;
+        }
+        const auto asked = call.get<Free>();
+        if (!is<Free>(call) || graph_memory_.count(asked.memory) == 0) {
+            return false;
+        }
+        answer = asked.submission.is_async ? 0 : send_call(call.function, DeviceSynchronize{});
+        return true;
+    }
+
     bool takes_work(Envelope call, int64_t& answer) {
         StreamHandle stream{};
         if (!visit_stream(call, [&](StreamHandle given) { stream = given; }) ||
             !is_capturing(stream)) {
             return false;
         }
-        const cudaGraph_t graph = streams_[stream];
+        Front& front = streams_[stream];
         if (is<LaunchHostFunction>(call) && call.get<LaunchHostFunction>().function == nullptr) {
-            answer = spoil(graph, call);
+            answer = spoil(front.graph, call);
             return true;
         }
-        cudaGraphNode_t last = graph->nodes.empty() ? nullptr : &graph->nodes.back();
         cudaGraphNode_t added = nullptr;
-        answer = add_node(&added, graph, &last, last != nullptr ? 1 : 0, call);
+        answer = add_node(&added, front.graph, front.last.data(), front.last.size(), call);
+        front.last = {added};
         return true;
     }
 
@@ -192,21 +260,23 @@ private:
         if (!is<StreamWaitEvent>(call) || events_.count(wait.event) == 0) {
             return false;
         }
-        streams_[wait.stream] = events_[wait.event];
+        const Front& awaited = events_[wait.event];
+        Front& front = streams_[wait.stream];
+        front.graph = awaited.graph;
+        front.last.insert(front.last.end(), awaited.last.begin(), awaited.last.end());
         return true;
     }
 
     bool rejects(const Envelope& call, int64_t& answer) {
         if ((is<BlasCall>(call) && is_capturing(call.get<BlasCall>().stream)) ||
             (is<LibraryOutput>(call) && is_capturing(call.get<LibraryOutput>().stream)) ||
-            (is<Malloc>(call) && is_capturing(call.get<Malloc>().submission.stream)) ||
             (is<Free>(call) && is_capturing(call.get<Free>().submission.stream))) {
             answer = refuse(call.function, "a stream that is being captured");
         } else if (is<DeviceSynchronize>(call)) {
-            answer = spoil(streams_.begin()->second, call);
+            answer = spoil(streams_.begin()->second.graph, call);
         } else if (is<StreamSynchronize>(call) &&
                    is_capturing(call.get<StreamSynchronize>().stream)) {
-            answer = spoil(streams_[call.get<StreamSynchronize>().stream], call);
+            answer = spoil(streams_[call.get<StreamSynchronize>().stream].graph, call);
         } else {
             return false;
         }
@@ -219,8 +289,9 @@ private:
     }
 
     std::recursive_mutex lock_;
-    std::map<StreamHandle, cudaGraph_t> streams_;
-    std::map<EventHandle, cudaGraph_t> events_;
+    std::map<StreamHandle, Front> streams_;
+    std::map<EventHandle, Front> events_;
+    std::set<Address> graph_memory_;
 };
 
 /// Never destroyed, since a global object may call CUDA as the program ends.
@@ -290,6 +361,15 @@ cudaError_t cudaGraphDestroy(cudaGraph_t graph) {
 
 ADD_NODE(cudaGraphAddEmptyNode) {
     return add_node(into, graph, after, count, call_of(__func__, StreamHint{}));
+}
+
+ADD_NODE(cudaGraphAddMemAllocNode, cudaMemAllocNodeParams* plan) {
+    const cudaError_t status = captures().allocate(__func__, &plan->dptr, plan->bytesize);
+    return status != cudaSuccess ? status : cudaGraphAddEmptyNode(into, graph, after, count);
+}
+
+ADD_NODE(cudaGraphAddMemFreeNode, void*) {
+    return cudaGraphAddEmptyNode(into, graph, after, count);
 }
 
 ADD_NODE(cudaGraphAddKernelNode, const cudaKernelNodeParams* plan) {
@@ -383,6 +463,7 @@ cudaError_t cudaGraphInstantiate(cudaGraphExec_t* into, cudaGraph_t graph, unsig
         return fail(__func__, cudaErrorInvalidValue);
     }
     *into = new CUgraphExec_st(ready);
+    assign_branches(**into);
     return cudaSuccess;
 }
 
@@ -430,9 +511,21 @@ cudaError_t cudaGraphLaunch(cudaGraphExec_t ready, cudaStream_t stream) {
         return ready == nullptr ? fail(__func__, cudaErrorInvalidValue)
                                 : refuse(__func__, "a stream that is being captured");
     }
+    const auto trunk = StreamHandle(at(stream));
+    const auto send = [](auto message) { send_call("cudaGraphLaunch", message); };
+    for (const StreamHandle branch : ready->branches) {
+        send(EventRecord{ready->meeting, trunk});
+        send(StreamWaitEvent{branch, ready->meeting});
+    }
     for (CUgraphNode_st& node : ready->nodes) {
+        const StreamHandle branch = node.branch == StreamHandle{} ? trunk : node.branch;
+        for (const cudaGraphNode_t other : node.after) {
+            if (other->branch != node.branch) {
+                send(StreamWaitEvent{branch, other->done});
+            }
+        }
         Envelope call = node.call;
-        visit_stream(call, [&](StreamHandle& own) { own = StreamHandle(at(stream)); });
+        visit_stream(call, [&](StreamHandle& own) { own = branch; });
         std::vector<void*> arguments;
         for (std::vector<char>& argument : node.arguments) {
             arguments.push_back(argument.data());
@@ -444,11 +537,21 @@ cudaError_t cudaGraphLaunch(cudaGraphExec_t ready, cudaStream_t stream) {
         }
         visit_if<LaunchHostFunction>(call,
                                      [](LaunchHostFunction& host) { host.function(host.data); });
+        if (node.done != EventHandle{}) {
+            send(EventRecord{node.done, branch});
+        }
+    }
+    for (const StreamHandle branch : ready->branches) {
+        send(EventRecord{ready->meeting, branch});
+        send(StreamWaitEvent{trunk, ready->meeting});
     }
     return cudaSuccess;
 }
 
 cudaError_t cudaGraphExecDestroy(cudaGraphExec_t ready) {
+    for (size_t nth = 0; ready != nullptr && nth < ready->branches.size(); ++nth) {
+        send_call(__func__, StreamDestroy{ready->branches[nth]});
+    }
     delete ready;
     return cudaSuccess;
 }

@@ -4,6 +4,7 @@
 #include "capture/launch/launch_textures.h"
 #include "capture/launch/reached_memory.h"
 #include "capture/state/stream_timeline.h"
+#include "compiler/device_heap.h"
 #include "core/text.h"
 #include "core/values/stored_pointer.h"
 #include "scene/io/recording.h"
@@ -189,9 +190,14 @@ private:
             const auto array = kernel_.arrays.find(variable.name);
             if (array != kernel_.arrays.end() && variable.space != ptx::StateSpace::shared &&
                 variable.addresses.empty() && !made_.allocations.contains(array->second.name)) {
-                add_buffer(array->second.name,
-                           from_.variables.memory_of(registered_.file, variable),
-                           array->second.shape);
+                const bool is_heap = variable.name == compiler::heap_symbol;
+                Allocation& memory = is_heap
+                                         ? from_.variables.heap(array->second.name)
+                                         : from_.variables.memory_of(registered_.file, variable);
+                add_buffer(array->second.name, memory,
+                           is_heap ? Dim3{memory.size / compiler::heap_element_bytes}
+                                   : array->second.shape);
+                made_.scene.has_untyped_pointers |= is_heap;
             }
         }
     }

@@ -4,6 +4,8 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
 namespace gridscope::capture {
 namespace {
 
@@ -68,7 +70,33 @@ Allocation& DeviceVariables::memory_of(std::size_t file, const ptx::Variable& va
     return *memory_.find(address);
 }
 
+Allocation& DeviceVariables::heap(const std::string& name) {
+    if (heap_ == 0) {
+        const Allocation* made = memory_.add(
+            {.size = compiler::heap_header_bytes + heap_bytes_, .name = name, .is_symbol = true});
+        if (made == nullptr) {
+            throw Error("There is no room for the heap of cudaLimitMallocHeapSize.");
+        }
+        heap_ = made->address;
+        memory_.write(heap_, std::as_bytes(std::span(&heap_bytes_, 1)));
+    }
+    return *memory_.find(heap_);
+}
+
+bool DeviceVariables::resize_heap(std::uint64_t bytes) {
+    constexpr std::uint64_t least = 4 << 20;
+    constexpr std::uint64_t most = 1 << 30;
+    if (heap_ == 0) {
+        heap_bytes_ = divide_up(std::clamp(bytes, least, most), 1 << 16) << 16;
+    }
+    return heap_ == 0;
+}
+
 void DeviceVariables::reset() {
+    if (heap_ != 0) {
+        memory_.release(*memory_.find(std::exchange(heap_, 0)), {});
+    }
+    heap_bytes_ = compiler::default_heap_bytes;
     for (const auto& [address, initialiser] : initialisers_) {
         memory_.fill_with_zeros(*memory_.find(address));
         if (!initialiser.empty()) {

@@ -1,5 +1,6 @@
 #include "scene/run/bind.h"
 
+#include "compiler/device_heap.h"
 #include "core/text.h"
 #include "scene/run/stored_pointers.h"
 #include "scene/run/texel_type.h"
@@ -232,12 +233,16 @@ void Binder::attach_variables(Launch& launch, const compiler::Kernel& kernel,
             continue;
         }
         BufferPlan plan = given != nullptr ? *given : BufferPlan{.name = array->second.name};
-        plan.shape = shape_text(array->second.shape);
+        // A program can choose the size of its heap.
+        const bool has_own_size = variable.name == compiler::heap_symbol && plan.contents;
+        plan.shape =
+            shape_text(has_own_size ? Dim3{plan.contents->size() / compiler::heap_element_bytes}
+                                    : array->second.shape);
         if (given == nullptr && !variable.initialiser.empty()) {
             plan.contents = std::make_shared<const Bytes>(variable.initialiser);
         }
         Buffer buffer = make_buffer(plan, array->second.element, variables);
-        if (buffer.contents->size() != variable.bytes) {
+        if (!has_own_size && buffer.contents->size() != variable.bytes) {
             if (given == nullptr) {
                 continue;
             }

@@ -1,5 +1,6 @@
 #include "scene/run/engines.h"
 
+#include "compiler/device_heap.h"
 #include "core/text.h"
 #include "core/values/stored_pointer.h"
 #include "scene/run/stored_pointers.h"
@@ -135,9 +136,19 @@ void keep_off_gpu_if_it_holds_pointers(const Scene& scene, const Launch& launch,
     }
 }
 
-/// A GPU gives its functions other addresses than the simulator does.
-void keep_off_gpu_if_it_is_given_a_function(const Launch& launch) {
-    for (const Argument& argument : launch.arguments) {
+void keep_off_gpu_if_only_simulated(const LaunchResult& launch) {
+    if (launch.launch.is_cooperative) {
+        throw gpu::Failure("gridscope does not make cooperative launches on a GPU.");
+    }
+    if (const sim::UnitLines units = sim::units_used_by(launch.kernel); !units.empty()) {
+        throw gpu::Failure(fmt::format("The GPU's probes cannot follow {}.",
+                                       sim::unit_name(units.begin()->first)));
+    }
+    if (compiler::uses_heap(launch.kernel)) {
+        throw gpu::Failure("The GPU's probes cannot follow malloc and new in a kernel.");
+    }
+    // A GPU gives its functions other addresses than the simulator does.
+    for (const Argument& argument : launch.launch.arguments) {
         for (std::size_t at = 0; at + 8 <= argument.bytes.size(); at += 8) {
             if (is_function_address(address_at(argument.bytes, at))) {
                 throw gpu::Failure("This launch is given a pointer to a function, and gridscope "
@@ -331,14 +342,7 @@ SceneWork measure(Result& result, gpu::Engine& engine, Job& job) {
             launch.trace = untouched_trace(launch.launch);
             continue;
         }
-        if (launch.launch.is_cooperative) {
-            throw gpu::Failure("gridscope does not make cooperative launches on a GPU.");
-        }
-        if (const sim::UnitLines units = sim::units_used_by(launch.kernel); !units.empty()) {
-            throw gpu::Failure(fmt::format("The GPU's probes cannot follow {}.",
-                                           sim::unit_name(units.begin()->first)));
-        }
-        keep_off_gpu_if_it_is_given_a_function(launch.launch);
+        keep_off_gpu_if_only_simulated(launch);
         if (!has_room(recorded_on_gpu, launch.launch, 1)) {
             throw gpu::Failure(
                 fmt::format("gridscope records at most {} threads in {} warps on a GPU.",

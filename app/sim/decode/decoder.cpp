@@ -1,6 +1,7 @@
 #include "sim/decode/decoder.h"
 
 #include "sim/exec/warp.h"
+#include "sim/host_cpu.h"
 
 #include <algorithm>
 #include <utility>
@@ -102,10 +103,25 @@ void Decoder::finish() const {
 }
 
 void compute_lanes(const Op& op, Warp& warp, Mask lanes) {
-    for (const U32 lane : EachLane{lanes}) {
-        warp.set(op.out[0], lane, op.function(op, warp.inputs(op, lane)));
-    }
+    constexpr U32 few = 4;
     warp.spend(lane_count(lanes));
+    if (lane_count(lanes) <= few) {
+        for (const U32 lane : EachLane{lanes}) {
+            warp.set(op.out[0], lane, op.function(op, warp.inputs(op, lane)));
+        }
+        return;
+    }
+    with_widest_vectors([&] {
+        const auto nth = [&](U32 i) {
+            return i < op.in_count ? warp.read(op.in[i]) : Lanes<U64>{};
+        };
+        std::array inputs{nth(0), nth(1), nth(2), nth(3)};
+        for_lanes(lanes, [&](U32 lane) {
+            inputs[0][lane] = op.function(
+                op, {inputs[0][lane], inputs[1][lane], inputs[2][lane], inputs[3][lane]});
+        });
+        warp.write(op.out[0], inputs[0], lanes);
+    });
 }
 
 void copy_inputs(const Op& op, Warp& warp, Mask lanes) {

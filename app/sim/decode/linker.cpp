@@ -24,6 +24,10 @@ void put_address(Bytes& bytes, std::size_t offset, U64 address) {
     std::memcpy(&bytes[offset], &address, sizeof address);
 }
 
+bool is_table_of_virtuals(const ptx::Variable& variable) {
+    return variable.name.starts_with("_ZTV") && variable.bytes < U64{1} << table_bits;
+}
+
 bool is_dynamic_shared(const ptx::Variable& variable) {
     return variable.is_extern || variable.bytes == 0;
 }
@@ -130,11 +134,11 @@ void Linker::reach_functions_with_pointers() {
         }
     };
     for (const ptx::Variable& variable : module_.variables) {
-        // A class's virtual functions are reached with its table, if at all.
-        if (!variable.name.starts_with("_ZTV")) {
-            for (const ptx::AddressInitialiser& address : variable.addresses) {
-                reach_function(address.target);
-            }
+        if (is_table_of_virtuals(variable)) {
+            reach(variable.name);
+        }
+        for (const ptx::AddressInitialiser& address : variable.addresses) {
+            reach_function(address.target);
         }
     }
     for (const ptx::Function& function : module_.functions) {
@@ -228,7 +232,15 @@ void Linker::add_variables() {
         const bool is_constant = variable->space == ptx::StateSpace::constant;
         const U32 index = add_global(
             describe(*variable, is_constant ? Space::constant : Space::global, variable->bytes));
-        symbols_[variable->name] = {program_.arrays[index].address, index};
+        U64& address = program_.arrays[index].address;
+        if (is_table_of_virtuals(*variable)) {
+            address = region_start(table_region) +
+                      (stable_hash(variable->name) << table_bits & low_bits(region_bits - 2));
+            while (!program_.table_arrays.try_emplace(address, index).second) {
+                address += U64{1} << table_bits;
+            }
+        }
+        symbols_[variable->name] = {address, index};
     }
     for (const ptx::Variable* variable : variables_) {
         program_.arrays[find(variable->name)->array].contents =

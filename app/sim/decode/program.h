@@ -74,6 +74,7 @@ struct DecodedKernel {
     std::vector<Op> ops;
     std::vector<Routine> routines;                ///< The kernel first.
     std::unordered_map<U64, U32> routine_numbers; ///< By address.
+    std::unordered_map<U64, U32> table_arrays;    ///< Of virtual functions, by address.
     std::vector<CallSlots> calls;
     U32 memory_ops = 0; ///< Each load, store and atomic has its number in `target`.
     std::vector<std::vector<U32>> jump_tables;

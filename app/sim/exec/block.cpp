@@ -54,7 +54,16 @@ void Block::prepare(U64 nth, U64 block) {
     loops.start();
 }
 
-bool Block::run() {
+bool Block::is_at_one_place() const {
+    const U32 pc = waiters_.front().path->pc;
+    return std::ranges::all_of(warps, [&](const Warp& warp) {
+        return std::ranges::all_of(warp.paths(), [&](const Path& path) {
+            return path.pc == pc && path.depth == 0 && path.state == Path::State::ready;
+        });
+    });
+}
+
+Block::Halt Block::run_until(Halt wanted) {
     U64 changes = worker.changes;
     for (U32 rounds = 0; rounds < rounds_in_a_turn;) {
         bool is_live = false;
@@ -66,9 +75,13 @@ bool Block::run() {
                 spins || std::ranges::count(warp.paths(), Path::State::yielded, &Path::state) > 0;
         }
         if (!is_live) {
-            return true;
+            return Halt::finished;
         }
         if (release_barrier()) {
+            // After a spin it goes on, so that other blocks get their turn in the end.
+            if (wanted == Halt::regrouped && rounds == 0 && is_at_one_place()) {
+                return Halt::regrouped;
+            }
             continue;
         }
         if (!spins) {
@@ -80,7 +93,7 @@ bool Block::run() {
         }
         ++rounds;
     }
-    return false;
+    return Halt::spins;
 }
 
 void Block::retire() {

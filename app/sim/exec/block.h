@@ -17,8 +17,14 @@ public:
     void start(U64 nth);
     /// The same, but the caller starts the warps.
     void prepare(U64 nth, U64 block);
-    /// True when every thread has exited; false when some spin, and other blocks should run.
-    bool run();
+    enum class Halt : std::uint8_t {
+        finished,  ///< Every thread has exited.
+        spins,     ///< Some wait for memory to change, and other blocks should run.
+        regrouped, ///< All have just passed one barrier, outside any call.
+    };
+    Halt run_until(Halt wanted);
+    /// True when every thread has exited; false when some spin.
+    bool run() { return run_until(Halt::finished) == Halt::finished; }
     /// Hands over what its threads did, whether or not they have finished.
     void retire();
     /// Changes whenever any thread's state does.
@@ -67,6 +73,7 @@ private:
     };
 
     void review(const Warp& warp, const Op& op, const Path& path);
+    bool is_at_one_place() const;
     bool release_barrier();
     bool release_counted_barrier();
     void release(std::span<const BarrierWaiter> waiters, bool is_whole_block);

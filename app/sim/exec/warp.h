@@ -54,6 +54,9 @@ public:
     void start_in(const RegisterRows& rows);
     /// Puts lanes at a place in the code.
     void add(Path path);
+    /// Takes them all off again.
+    void clear_paths() { paths_.clear(); }
+    void forget_polls() { impatience_ = 0; }
     /// Whether it has polled memory so often that it should let others run.
     bool is_impatient() const;
     /// Shows the lanes' inputs to each other, for a collective op.

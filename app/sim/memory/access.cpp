@@ -114,6 +114,11 @@ Target target_of(Warp& warp, U32 lane, U64 address) {
             (static_cast<I64>(address - target.start) + (I64{1} << (bits - 1))) >> bits;
         const auto number = static_cast<U32>(std::clamp<I64>(nearest, 1, program.shared_arrays));
         target = {program.global_arrays + number - 1, target.start + (U64{number} << bits), bits};
+    } else if (region == table_region) {
+        const auto table = program.table_arrays.find(address & ~low_bits(table_bits));
+        if (table != program.table_arrays.end()) {
+            target = {table->second, table->first, table_bits + 1};
+        }
     } else if (const LocalVariable* local = warp.stacks[lane].find(region).first) {
         target.array = local->array;
     }

@@ -14,6 +14,10 @@ inline constexpr U64 first_array_region = first_buffer_region;
 /// All shared arrays, since their own addresses must fit 32 bits.
 inline constexpr U64 shared_region = 0x8'0000;
 static_assert(function_region == shared_region + 1);
+/// All tables of virtual functions. An object outlives its launch, so a table's address follows
+/// from its symbol alone.
+inline constexpr U64 table_region = function_region + 1;
+inline constexpr int table_bits = 16;
 /// Then one region for each local variable at each depth of calls.
 inline constexpr U64 first_local_region = 0x10'0000;
 

@@ -26,9 +26,9 @@ template <class Visit> void each_group(const Warp& warp, Mask lanes, Visit visit
 }
 
 void set_all(Warp& warp, Reg output, Mask lanes, U64 value) {
-    for (const U32 lane : EachLane{lanes}) {
-        warp.set(output, lane, value);
-    }
+    Lanes<U64> values;
+    values.fill(value);
+    warp.write(output, values, lanes);
 }
 
 enum class Shuffle : std::uint8_t { up, down, butterfly, indexed };
@@ -142,6 +142,69 @@ void active_mask(const Op& op, Warp& warp, Mask lanes) {
     set_all(warp, op.out[0], lanes, lanes);
 }
 
+/// Whether each of the warps has the same values in the register as `like`.
+bool is_same_in(Mask warps, const Lanes<U32>* rows, const Lanes<U32>& like) {
+    U32 differences = 0;
+    for (const U32 warp : EachLane{warps}) {
+        for (U32 lane = 0; lane < warp_size; ++lane) {
+            differences |= rows[warp][lane] ^ like[lane];
+        }
+    }
+    return differences == 0;
+}
+
+bool names_all_lanes(const Op& op, Warp& first, Mask warps) {
+    Lanes<U32> all;
+    all.fill(all_lanes);
+    return is_same_in(warps, &first.row<U32>(op.in[op.in_count - 1U]), all);
+}
+
+template <Shuffle Mode> bool shuffle_whole_warps(const Op& op, Warp& first, Mask warps) {
+    const Lanes<U32>* const operands = &first.row<U32>(op.in[1]);
+    const Lanes<U32>* const shapes = &first.row<U32>(op.in[2]);
+    const U32 lowest = lowest_lane(warps);
+    if (!names_all_lanes(op, first, warps) || !is_same_in(warps, operands, operands[lowest]) ||
+        !is_same_in(warps, shapes, shapes[lowest])) {
+        return false;
+    }
+    Lanes<U32> sources;
+    Lanes<U32> in_range;
+    for (U32 lane = 0; lane < warp_size; ++lane) {
+        const U32 from = shuffle_source<Mode>(lane, operands[lowest][lane], shapes[lowest][lane]);
+        in_range[lane] = from < warp_size ? 1 : 0;
+        sources[lane] = from < warp_size ? from : lane;
+    }
+    for (const U32 warp : EachLane{warps}) {
+        const Lanes<U32> values = (&first.row<U32>(op.in[0]))[warp];
+        Lanes<U32>& results = (&first.row<U32>(op.out[0]))[warp];
+        GRIDSCOPE_INDEPENDENT_LANES
+        for (U32 lane = 0; lane < warp_size; ++lane) {
+            results[lane] = values[sources[lane]];
+        }
+        if (op.out_count == 2) {
+            (&first.row<U32>(op.out[1]))[warp] = in_range;
+        }
+    }
+    return true;
+}
+
+bool vote_in_whole_warps(const Op& op, Warp& first, Mask warps) {
+    if (!names_all_lanes(op, first, warps)) {
+        return false;
+    }
+    for (const U32 warp : EachLane{warps}) {
+        const Lanes<U32>& votes = (&first.row<U32>(op.in[0]))[warp];
+        const Mask set = lanes_where([&](U32 lane) { return votes[lane] != 0; });
+        (&first.row<U32>(op.out[0]))[warp].fill(
+            static_cast<U32>(op.function(op, {op.in[0].negated ? ~set : set, all_lanes})));
+    }
+    return true;
+}
+
+bool sync_whole_warps(const Op& /*op*/, Warp& /*first*/, Mask /*warps*/) {
+    return true;
+}
+
 struct CollectiveForm {
     Handler run;
     LaneFunction function = nullptr;
@@ -180,6 +243,21 @@ std::optional<U32> shuffled_lane(const Op& op, const Warp& warp, U32 lane) {
            : op.source->has(Modifier::down) ? source_lane<Shuffle::down>(op, warp, lane)
            : op.source->has(Modifier::bfly) ? source_lane<Shuffle::butterfly>(op, warp, lane)
                                             : source_lane<Shuffle::indexed>(op, warp, lane);
+}
+
+WholeWarpsFunction whole_warps_form(const Op& op) {
+    static const std::map<Handler, WholeWarpsFunction> forms{
+        {shuffle<Shuffle::up>, for_this_cpu<shuffle_whole_warps<Shuffle::up>>()},
+        {shuffle<Shuffle::down>, for_this_cpu<shuffle_whole_warps<Shuffle::down>>()},
+        {shuffle<Shuffle::butterfly>, for_this_cpu<shuffle_whole_warps<Shuffle::butterfly>>()},
+        {shuffle<Shuffle::indexed>, for_this_cpu<shuffle_whole_warps<Shuffle::indexed>>()},
+        {vote, for_this_cpu<vote_in_whole_warps>()},
+        {sync_lanes, sync_whole_warps}};
+    const auto found = op.flow == Flow::collective ? forms.find(op.run) : forms.end();
+    return found == forms.end() || std::ranges::any_of(op.in, &Reg::wide) ||
+                   std::ranges::any_of(op.out, &Reg::wide)
+               ? nullptr
+               : found->second;
 }
 
 bool decode_collective(Decoder& decoder) {

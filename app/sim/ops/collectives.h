@@ -10,4 +10,10 @@ namespace gridscope::sim {
 /// the lane keeps its own.
 std::optional<U32> shuffled_lane(const Op& op, const Warp& warp, U32 lane);
 
+/// A collective op for all lanes of several warps, unobserved. Their rows follow those of `first`.
+/// False, with nothing done, where the lanes differ too much for that.
+using WholeWarpsFunction = bool (*)(const Op&, Warp& first, Mask warps);
+/// Null if the op has no such form.
+WholeWarpsFunction whole_warps_form(const Op& op);
+
 } // namespace gridscope::sim

@@ -35,12 +35,12 @@ std::vector<Slice> parameters_of(Decoder& decoder, const ptx::Operand& list) {
 }
 
 std::string describe_missing(const std::string& function) {
-    if (function == "malloc" || function == "free") {
-        return "malloc, free, new and delete in a kernel";
-    }
     if (function.find("Launch") != std::string::npos ||
         function.find("GetParameterBuffer") != std::string::npos) {
         return "launches from a kernel other than with <<<>>>";
+    }
+    if (constexpr std::string_view runtime = "__cudaCDP2"; function.starts_with(runtime)) {
+        return "cuda" + function.substr(runtime.size()) + " in a kernel";
     }
     return "calls to " + function + ", whose code is not in this file";
 }

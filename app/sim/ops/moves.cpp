@@ -1,4 +1,5 @@
 #include "sim/exec/block.h"
+#include "sim/host_cpu.h"
 #include "sim/memory/addresses.h"
 #include "sim/ops/reals.h"
 
@@ -18,6 +19,29 @@ void unpack(const Op& op, Warp& warp, Mask lanes) {
         for (U64& value : values) {
             value >>= output.bits;
         }
+    }
+}
+
+// Each shuffle of a double takes one apart and puts it together again.
+
+void pack_words(const Op& op, Warp& warp, Mask lanes) {
+    const Lanes<U32>& low = warp.row<U32>(op.in[0]);
+    const Lanes<U32>& high = warp.row<U32>(op.in[1]);
+    Lanes<U64> whole;
+    for (U32 lane = 0; lane < warp_size; ++lane) {
+        whole[lane] = low[lane] | U64{high[lane]} << 32;
+    }
+    blend(warp.row<U64>(op.out[0]), whole, lanes);
+}
+
+void unpack_words(const Op& op, Warp& warp, Mask lanes) {
+    const Lanes<U64>& whole = warp.row<U64>(op.in[0]);
+    for (U32 nth = 0; nth < 2; ++nth) {
+        Lanes<U32> half;
+        for (U32 lane = 0; lane < warp_size; ++lane) {
+            half[lane] = static_cast<U32>(whole[lane] >> 32 * nth);
+        }
+        blend(warp.row<U32>(op.out[nth]), half, lanes);
     }
 }
 
@@ -56,6 +80,15 @@ void decode_mov(Decoder& decoder) {
         decoder.compute_with(packed);
     } else {
         decoder.op.run = outputs.size() > 1 ? unpack : copy_inputs;
+    }
+    Op& op = decoder.op;
+    const auto are_two_words = [](const auto& regs, U32 used) {
+        return used == 2 && is_plain_word(regs[0]) && is_plain_word(regs[1]);
+    };
+    if (are_two_words(op.in, op.in_count) && op.out[0].wide) {
+        op.run = for_this_cpu<pack_words>();
+    } else if (are_two_words(op.out, op.out_count) && op.in[0].wide) {
+        op.run = for_this_cpu<unpack_words>();
     }
 }
 

@@ -14,6 +14,7 @@ struct Gang {
     U64 stamp = 0;
     /// Its threads are the first so many warps, whole; or else this is 0.
     U32 whole_warps = 0;
+    bool is_of_whole_warps = false; ///< First or not.
 
     /// Call it after changing `lanes` or `warps`.
     void settle(U64 new_stamp) {
@@ -22,7 +23,8 @@ struct Gang {
             warps &= lanes[warp] != 0 ? all_lanes : ~lane_bit(warp);
             common &= lanes[warp] != 0 ? lanes[warp] : all_lanes;
         }
-        whole_warps = common == all_lanes && (warps & (warps + 1)) == 0 ? lane_count(warps) : 0;
+        is_of_whole_warps = common == all_lanes;
+        whole_warps = is_of_whole_warps && (warps & (warps + 1)) == 0 ? lane_count(warps) : 0;
         stamp = new_stamp;
     }
 };

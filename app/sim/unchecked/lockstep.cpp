@@ -66,8 +66,28 @@ const Gang& Lockstep::passing(const Op& op) {
 }
 
 Lockstep::Outcome Lockstep::run(const RunningAhead* ahead) {
+    for (;;) {
+        if (!is_alone_) {
+            if (const std::optional<Outcome> outcome = run_in_step(ahead)) {
+                return *outcome;
+            }
+            disband();
+        }
+        // A warp on its own cannot stop to wait for the block's turn.
+        if (ahead != nullptr) {
+            return Outcome::needs_turn;
+        }
+        const Block::Halt halt = block.run_until(Block::Halt::regrouped);
+        if (halt != Block::Halt::regrouped) {
+            return halt == Block::Halt::finished ? Outcome::finished : Outcome::spins;
+        }
+        regroup();
+    }
+}
+
+std::optional<Lockstep::Outcome> Lockstep::run_in_step(const RunningAhead* ahead) {
     const Gang& gang = running_.gang;
-    while (!is_alone_) {
+    for (;;) {
         const BoundOp* const first = &bound_[running_.pc];
         const BoundOp* next = first;
         for (;; ++next) {
@@ -88,24 +108,32 @@ Lockstep::Outcome Lockstep::run(const RunningAhead* ahead) {
             return Outcome::finished;
         }
         if (then == Next::go_alone) {
-            waiting_.push_back(running_);
-            for (const Place& place : waiting_) {
-                for (const U32 warp : EachLane{place.gang.warps}) {
-                    block.warps[warp].add({place.pc, place.gang.lanes[warp]});
-                }
-            }
-            is_alone_ = true;
+            return std::nullopt;
         }
     }
-    return go_alone(ahead);
 }
 
-Lockstep::Outcome Lockstep::go_alone(const RunningAhead* ahead) {
-    // A warp on its own cannot stop to wait for the block's turn.
-    if (ahead != nullptr) {
-        return Outcome::needs_turn;
+void Lockstep::disband() {
+    waiting_.push_back(running_);
+    for (const Place& place : waiting_) {
+        for (const U32 warp : EachLane{place.gang.warps}) {
+            block.warps[warp].add({place.pc, place.gang.lanes[warp]});
+        }
     }
-    return block.run() ? Outcome::finished : Outcome::spins;
+    waiting_.clear();
+    is_alone_ = true;
+}
+
+void Lockstep::regroup() {
+    running_ = {.gang = everyone_};
+    for (Warp& warp : block.warps) {
+        running_.pc = warp.paths().empty() ? running_.pc : warp.paths().front().pc;
+        running_.gang.lanes[warp.index] = warp.live;
+        warp.clear_paths();
+    }
+    settle(running_.gang);
+    outdate_every_spread();
+    is_alone_ = false;
 }
 
 bool Lockstep::execute(const BoundOp& bound, const Gang& gang, const RunningAhead* ahead) {
@@ -137,9 +165,13 @@ void Lockstep::outdate(const BoundOp& bound) {
         *bound.outdates[nth] = 0;
     }
     if (bound.outdates_all) {
-        for (auto& [reg, spread] : spreads_) {
-            spread.stamp = 0;
-        }
+        outdate_every_spread();
+    }
+}
+
+void Lockstep::outdate_every_spread() {
+    for (auto& [reg, spread] : spreads_) {
+        spread.stamp = 0;
     }
 }
 
@@ -251,6 +283,12 @@ Lockstep::Next Lockstep::wait_at_barrier(const Op& op) {
     if (op.barrier != BarrierKind::sync || is_counted) {
         return Next::go_alone;
     }
+    if (may_spin_ && !may_wait_for_other_blocks_) {
+        // Threads that reach a barrier are not stuck waiting for each other.
+        for (const U32 warp : EachLane{running_.gang.warps}) {
+            block.warps[warp].forget_polls();
+        }
+    }
     if (waiting_.empty()) {
         ++running_.pc;
         return Next::go_on;
@@ -261,6 +299,13 @@ Lockstep::Next Lockstep::wait_at_barrier(const Op& op) {
 
 Lockstep::Next Lockstep::run_collective(const Op& op) {
     const Gang& gang = running_.gang;
+    if (const BoundOp& bound = bound_[running_.pc];
+        bound.whole_warps != nullptr && gang.is_of_whole_warps &&
+        bound.whole_warps(op, block.warps[0], gang.warps)) {
+        outdate(bound);
+        ++running_.pc;
+        return Next::go_on;
+    }
     for (const U32 index : EachLane{gang.warps}) {
         Warp& warp = block.warps[index];
         warp.fill_exchange(op, gang.lanes[index]);

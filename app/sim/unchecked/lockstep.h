@@ -1,6 +1,7 @@
 #pragma once
 
 #include "sim/exec/block.h"
+#include "sim/ops/collectives.h"
 #include "sim/unchecked/gang_access.h"
 #include "sim/unchecked/streamline.h"
 
@@ -10,7 +11,8 @@ namespace gridscope::sim {
 
 /// Runs a block with all its warps in step, so that an instruction is looked at once for all of
 /// them. As within a warp, the threads that are earliest in the code go first. At anything unusual,
-/// such as a call or a spin, the warps go on alone as they do in a checked run.
+/// such as a call or a spin, the warps go on alone as they do in a checked run, until they all
+/// meet at a barrier.
 class Lockstep {
 public:
     enum class Outcome : std::uint8_t { finished, needs_turn, spins };
@@ -34,6 +36,7 @@ private:
         RowFunction rows = nullptr; ///< Null unless a plain call of it is all that there is to do.
         RowOperands operands;
         GangAccess* access = nullptr;
+        WholeWarpsFunction whole_warps = nullptr;
         std::array<U64*, 4> outdates{}; ///< The stamps of its outputs' spreads.
         bool outdates_all = false;
     };
@@ -51,6 +54,7 @@ private:
 
     bool execute(const BoundOp& bound, const Gang& gang, const RunningAhead* ahead);
     void outdate(const BoundOp& bound);
+    void outdate_every_spread();
     /// The threads of the running gang that pass the op's guard.
     const Gang& passing(const Op& op);
     Next steer(const Op& op);
@@ -62,7 +66,10 @@ private:
     void put_aside();
     Next take_earliest();
     void settle(Gang& gang);
-    Outcome go_alone(const RunningAhead* ahead);
+    /// Nothing once the warps must go on alone.
+    std::optional<Outcome> run_in_step(const RunningAhead* ahead);
+    void disband();
+    void regroup();
 
     const Preparation& preparation_;
     RegisterFile file_;
@@ -73,6 +80,7 @@ private:
     U64 unread_stamp_ = 0;                           ///< For the other registers.
     std::vector<U64*> outdated_at_start_;
     bool may_spin_ = false;
+    bool may_wait_for_other_blocks_ = false;
 
     Gang everyone_;
     Gang guarded_;

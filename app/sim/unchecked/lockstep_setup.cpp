@@ -79,7 +79,9 @@ void Lockstep::bind_ops() {
             spread.distances.resize(block.warps.size());
             bound.access = &accesses_.emplace_back(op, block, spread);
         }
-        may_spin_ = may_spin_ || op.memory.polls;
+        bound.whole_warps = whole_warps_form(op);
+        may_spin_ |= op.memory.polls;
+        may_wait_for_other_blocks_ |= op.memory.polls && is_strong_and_global(op);
     }
     for (BoundOp& bound : bound_) {
         for (U32 nth = 0; nth < bound.op->out_count; ++nth) {

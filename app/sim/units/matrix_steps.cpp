@@ -35,18 +35,15 @@ constexpr U32 factors_in_register(Factor factor) {
     return values.data();
 }
 
-template <Factor Kind> double factor_in(U64 bits, U32 nth, bool is_signed, const float* halves) {
+template <Factor Kind> double factor_in(U64 bits, U32 nth, const float* halves) {
     if constexpr (Kind == Factor::half) {
         return halves[bits >> 16 * nth & 0xFFFF];
     } else if constexpr (Kind == Factor::bfloat) {
         return std::bit_cast<float>(static_cast<U32>(bits >> 16 * nth << 16));
     } else if constexpr (Kind == Factor::tf32) {
         return std::bit_cast<float>(static_cast<U32>(bits) & ~beyond_tf32);
-    } else if constexpr (Kind == Factor::real64) {
-        return std::bit_cast<double>(bits);
     } else {
-        const auto byte = static_cast<int>(bits >> 8 * nth & 0xFF);
-        return is_signed && byte >= 128 ? byte - 256 : byte;
+        return std::bit_cast<double>(bits);
     }
 }
 
@@ -63,26 +60,17 @@ SumTile read_sums(const Op& op, const Warp& warp) {
             read_as([](U64 x) { return std::bit_cast<double>(x); });
         } else if (op.from == f32_type) {
             read_as([](U64 x) { return std::bit_cast<float>(static_cast<U32>(x)); });
-        } else if (op.from == s32_type) {
-            read_as([](U64 x) { return static_cast<I32>(x); });
         } else {
             const float* const halves = value_of_each_half();
-            read_as([&](U64 x) { return factor_in<Factor::half>(x, nth, true, halves); });
+            read_as([&](U64 x) { return factor_in<Factor::half>(x, nth, halves); });
         }
     }
     return sums;
 }
 
-[[gnu::noinline]] U64 narrow_sum_bits(const Op& op, const double* pair, U32 nth) {
-    if (op.type != s32_type) {
-        const auto half_of = [](double sum) {
-            const U64 bits = real_bits(ptx::f16_type, sum, {});
-            return bits == 0x8000 ? 0 : bits; // No sum is -0.
-        };
-        return half_of(pair[0]) | half_of(pair[1]) << 16;
-    }
-    const I64 sum = truncated(pair[nth]);
-    return static_cast<U64>(op.modes.saturate ? std::clamp<I64>(sum, INT32_MIN, INT32_MAX) : sum);
+[[gnu::noinline]] U64 half_sum_bits(double sum) {
+    const U64 bits = real_bits(ptx::f16_type, sum, {});
+    return bits == 0x8000 ? 0 : bits; // No sum is -0.
 }
 
 void write_sums(const Op& op, Warp& warp, const SumTile& sums, Mask lanes) {
@@ -98,7 +86,9 @@ void write_sums(const Op& op, Warp& warp, const SumTile& sums, Mask lanes) {
         } else if (op.type == f32_type) {
             write_as([&](const double* pair) { return float_towards_zero(pair[nth]); });
         } else {
-            write_as([&](const double* pair) { return narrow_sum_bits(op, pair, nth); });
+            write_as([&](const double* pair) {
+                return half_sum_bits(pair[0]) | half_sum_bits(pair[1]) << 16;
+            });
         }
         warp.write(op.out[nth], bits, lanes);
     }
@@ -136,7 +126,7 @@ template <Factor Kind> SumTile plain_sums(const Op& op, const Warp& warp) {
     const float* const halves = value_of_each_half();
     const auto factors = [&](U32 matrix) {
         return read_factors<Kind, double>(op, warp, matrix, [&](U64 bits, U32 nth) {
-            return factor_in<Kind>(bits, nth, op.in[matrix].is_signed, halves);
+            return factor_in<Kind>(bits, nth, halves);
         });
     };
     const auto a = factors(0);
@@ -154,8 +144,39 @@ template <Factor Kind> SumTile plain_sums(const Op& op, const Warp& warp) {
     return sums;
 }
 
-template <Factor Kind> void multiply_plainly(const Op& op, Warp& warp, Mask lanes) {
-    write_sums(op, warp, plain_sums<Kind>(op, warp), lanes);
+void multiply_bytes(const Op& op, Warp& warp, Mask lanes) {
+    const auto factors = [&](U32 matrix) {
+        const I32 sign = op.in[matrix].is_signed ? 0x80 : 0;
+        return read_factors<Factor::byte, I32>(op, warp, matrix, [&](U64 bits, U32 nth) {
+            return (static_cast<I32>(bits >> 8 * nth & 0xFF) ^ sign) - sign;
+        });
+    };
+    const auto a = factors(0);
+    const auto b = factors(1);
+    std::array<std::array<I32, 8>, 8> products{};
+    for (U32 row = 0; row < 8; ++row) {
+        for (U32 k = 0; k < tile_count(op) * a.size() / 2; ++k) {
+#pragma GCC unroll 1
+            for (U32 column = 0; column < 8; ++column) {
+                products[row][column] += a[k][row] * b[k][column];
+            }
+        }
+    }
+    std::array sums{warp.read(op.in[2]), warp.read(op.in[3])};
+    for (U32 nth = 0; nth < 2; ++nth) {
+        for (U32 lane = 0; lane < warp_size; ++lane) {
+            const I64 sum =
+                static_cast<I64>(sums[nth][lane]) + products[lane / 4][lane % 4 * 2 + nth];
+            sums[nth][lane] = static_cast<U64>(
+                op.modes.saturate ? std::clamp<I64>(sum, INT32_MIN, INT32_MAX) : sum);
+        }
+        warp.write(op.out[nth], sums[nth], lanes);
+    }
+    warp.spend(U64{warp_size} * tile_count(op));
+}
+
+void multiply_doubles(const Op& op, Warp& warp, Mask lanes) {
+    write_sums(op, warp, plain_sums<Factor::real64>(op, warp), lanes);
     warp.spend(U64{warp_size} * tile_count(op));
 }
 
@@ -163,7 +184,7 @@ template <Factor Kind> void multiply_aligned(const Op& op, Warp& warp, Mask lane
     const float* const halves = value_of_each_half();
     const auto factors = [&](U32 matrix) {
         return read_factors<Kind, float>(op, warp, matrix, [&](U64 bits, U32 nth) {
-            return static_cast<float>(factor_in<Kind>(bits, nth, true, halves));
+            return static_cast<float>(factor_in<Kind>(bits, nth, halves));
         });
     };
     constexpr I32 lowest_of_halves = -14;
@@ -186,8 +207,8 @@ const std::array<Handler, 5>& tile_multipliers() {
     static const std::array handlers{for_this_cpu<multiply_aligned<Factor::half>>(),
                                      for_this_cpu<multiply_aligned<Factor::bfloat>>(),
                                      for_this_cpu<multiply_aligned<Factor::tf32>>(),
-                                     for_this_cpu<multiply_plainly<Factor::real64>>(),
-                                     for_this_cpu<multiply_plainly<Factor::byte>>()};
+                                     for_this_cpu<multiply_doubles>(),
+                                     for_this_cpu<multiply_bytes>()};
     return handlers;
 }
 

@@ -28,11 +28,21 @@ int significant_bits(const Texture& texture) {
 
 Lanes<double> stored_values(const Texture& texture, const Lanes<U64>& stored) {
     Lanes<double> values;
-    if (texture.channel == Scalar::f32) {
+    const auto read_as = [&]<class Number>(Number /*type*/) {
+        std::ranges::transform(stored, values.begin(),
+                               [](U64 bits) { return static_cast<Number>(bits); });
+    };
+    switch (texture.channel) {
+    case Scalar::i8: read_as(std::int8_t{}); break;
+    case Scalar::u8: read_as(std::uint8_t{}); break;
+    case Scalar::i16: read_as(std::int16_t{}); break;
+    case Scalar::u16: read_as(std::uint16_t{}); break;
+    case Scalar::f32:
         std::ranges::transform(stored, values.begin(), [](U64 bits) {
             return std::bit_cast<float>(static_cast<U32>(bits));
         });
-    } else {
+        break;
+    default:
         std::ranges::transform(stored, values.begin(), [&](const U64& bits) {
             return read_number(texture.channel, reinterpret_cast<const std::byte*>(&bits));
         });
@@ -93,7 +103,10 @@ U32 border_bits(const Texture& texture, U32 channel) {
 }
 
 Lanes<U64> fetched_colours(const Texture& texture, Lanes<U64> stored) {
-    if (size_of(texture.channel) < sizeof(U32)) {
+    const bool is_plain = size_of(texture.channel) == sizeof(U32) ||
+                          (!texture.has_normalised_values && !has_signed_channels(texture) &&
+                           !is_floating(texture.channel));
+    if (!is_plain) {
         std::ranges::transform(stored_values(texture, stored), stored.begin(),
                                [&](double value) { return unfiltered_colour(texture, value); });
     }
@@ -114,6 +127,12 @@ Lanes<U64> blended_slices(const Texture& texture, const Lanes<U64>& weights,
                           const std::array<Lanes<U64>, slice_corners>& stored) {
     Lanes<U64> sums;
     with_widest_vectors([&] {
+        if (lanes_where([&](U32 lane) { return weights[lane] != weight_steps; }) == 0) {
+            std::ranges::transform(
+                stored_values(texture, stored[0]), sums.begin(),
+                [](double only) { return std::bit_cast<U64>(only * weight_steps); });
+            return;
+        }
         std::array<Lanes<double>, slice_corners> values;
         for (U32 corner = 0; corner < slice_corners; ++corner) {
             values[corner] = stored_values(texture, stored[corner]);

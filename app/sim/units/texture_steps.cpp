@@ -17,6 +17,9 @@ namespace {
 
 /// Calls `visit(texture, lanes)` for each texture that the first input names.
 template <class Visit> void each_texture(const Op& op, Warp& warp, Mask lanes, Visit visit) {
+    if (lanes == 0) {
+        return;
+    }
     const std::vector<Texture>& textures = warp.block.machine.launch.textures;
     const Lanes<U64> handles = warp.read(op.in[0]);
     warp.spend(lane_count(lanes) / 2);
@@ -158,13 +161,12 @@ void find_cube_face(const Op& op, Warp& warp, Mask lanes) {
     warp.spend(lane_count(lanes));
 }
 
+/// `op.offset` is the channel.
 void start_with_border(const Op& op, Warp& warp, Mask lanes) {
     each_texture(op, warp, lanes, [&](const Texture& texture, Mask own) {
-        for (U32 channel = 0; channel < op.out_count; ++channel) {
-            Lanes<U64> bits;
-            bits.fill(border_bits(texture, channel));
-            warp.write(op.out[channel], bits, own);
-        }
+        Lanes<U64> bits;
+        bits.fill(border_bits(texture, static_cast<U32>(op.offset)));
+        warp.write(op.out[0], bits, own);
     });
 }
 
@@ -287,13 +289,13 @@ bool decode_texture_step(Decoder& decoder) {
         {"$coordinate", {for_this_cpu<find_texel_pair<Coordinate::real>>(), {wide}, one_axis}},
         {"$neighbours", {find_texel_pair<Coordinate::neighbours>, {wide}, one_axis}},
         {"$face", {find_cube_face, Types(3, word), Types(4, word)}},
-        {"$border", {start_with_border, Types(4, word), {wide}}},
+        {"$border", {for_this_cpu<start_with_border>(), {word}, {wide}}},
         {"$weights", {for_this_cpu<weigh_corners>(), {wide}, Types(3, wide)}},
         {"$tap", {for_this_cpu<find_texel>(), {wide, word}, {wide, wide, wide, wide, wide, word}}},
-        {"$colour", {deliver_colour<fetched_colours>, {word}, {wide, word}}},
+        {"$colour", {for_this_cpu<deliver_colour<fetched_colours>>(), {word}, {wide, word}}},
         {"$gathered", {deliver_colour<gathered_colours>, {word}, {wide, word}}},
-        {"$blend", {blend_channel, {wide}, {wide, wide, word, word, word, word}}},
-        {"$round", {deliver_blend, {word}, {wide, f64_type, f64_type}}},
+        {"$blend", {for_this_cpu<blend_channel>(), {wide}, {wide, wide, word, word, word, word}}},
+        {"$round", {for_this_cpu<deliver_blend>(), {word}, {wide, f64_type, f64_type}}},
         {"$surface_trap", {find_surface_bytes<Boundary::trap>, {wide, word}, place}},
         {"$surface_clamp", {find_surface_bytes<Boundary::clamp>, {wide, word}, place}},
         {"$surface_zero", {find_surface_bytes<Boundary::zero>, {wide, word}, place}},

@@ -54,6 +54,7 @@ public:
             formats_.insert(TexelFormat::of(texture));
             channels_ = std::max(channels_, texture.channels);
             may_filter_ = may_filter_ || texture.is_filtered;
+            may_have_border_ |= std::ranges::count(texture.address_modes, AddressMode::border) > 0;
             may_filter_border_below_ =
                 may_filter_border_below_ ||
                 (texture.is_filtered && texture.address_modes[1] == AddressMode::border);
@@ -78,6 +79,7 @@ public:
     /// One channel of each of the four texels that filtering would read.
     void gather(U32 channel) {
         constexpr std::array corners{2U, 3U, 1U, 0U};
+        channels_ = std::max(channels_, channel + 1);
         find_texels("$neighbours");
         for (U32 nth = 0; nth < corners.size(); ++nth) {
             load(corners[nth], every_corner);
@@ -135,7 +137,10 @@ private:
     /// A texel that lies outside, or has no weight, stays the border's.
     void load(U32 corner, std::string_view weights) {
         const std::string texel = fmt::format("%$32texel{}", corner % slice_corners);
-        code_.emit("$border {0}0, {0}1, {0}2, {0}3, {1};", texel, handle_);
+        for (U32 channel = 0; channel < channels_; ++channel) {
+            code_.emit(may_have_border_ ? "$border {0}{1}, {2}, {1};" : "mov.b32 {0}{1}, 0;", texel,
+                       channel, handle_);
+        }
         for (const TexelFormat format : formats_) {
             code_.emit("$tap %$64at, %$32inside, {}, {}, {}, {}, {};", handle_, axes_, weights,
                        format.key(), corner);
@@ -157,6 +162,7 @@ private:
     std::set<TexelFormat> formats_;
     U32 channels_ = 1;
     bool may_filter_ = false;
+    bool may_have_border_ = false;
     bool may_filter_border_below_ = false;
 };
 

@@ -28,21 +28,13 @@ std::optional<Unit> unit_of(const ptx::Instruction& instruction) {
 
 UnitLines units_used_by(const compiler::Kernel& kernel) {
     UnitLines lines;
-    std::set<std::string_view> reached{kernel.symbol};
-    std::vector<std::string_view> waiting{kernel.symbol};
-    while (kernel.optimised && !waiting.empty()) {
-        const ptx::Function* function = kernel.optimised->find(waiting.back());
-        waiting.pop_back();
-        for (std::size_t nth = 0; function != nullptr && nth < function->body.size(); ++nth) {
-            const ptx::Instruction& instruction = function->body[nth];
+    if (!kernel.optimised) {
+        return lines;
+    }
+    for (const ptx::Function* function : kernel.optimised->reached_from(kernel.symbol)) {
+        for (const ptx::Instruction& instruction : function->body) {
             if (const std::optional<Unit> unit = unit_of(instruction)) {
                 lines[*unit].insert(instruction.line);
-            }
-            for (const ptx::Operand& operand : instruction.operands) {
-                if (instruction.opcode == ptx::Opcode::call &&
-                    reached.insert(operand.name).second) {
-                    waiting.push_back(operand.name);
-                }
             }
         }
     }

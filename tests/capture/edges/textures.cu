@@ -112,6 +112,27 @@ void try_format(Geometry geometry, const Format& format, float4* places, uint4* 
     cudaFreeArray(array);
 }
 
+// A longer axis keeps more bits of a normalised coordinate.
+void try_width(int width, float4* places, uint4* out) {
+    std::vector<float> texels(width);
+    for (int i = 0; i < width; ++i) texels[i] = i % 64;
+    const cudaChannelFormatDesc real = cudaCreateChannelDesc<float>();
+    cudaResourceDesc resource = {};
+    cudaMallocArray(&resource.res.array.array, &real, width);
+    cudaMemcpy2DToArray(resource.res.array.array, 0, 0, texels.data(), 4 * width, 4 * width, 1, cudaMemcpyHostToDevice);
+    cudaTextureDesc how = {};
+    how.normalizedCoords = 1, how.filterMode = cudaFilterModeLinear;
+    cudaTextureObject_t texture;
+    cudaCreateTextureObject(&texture, &resource, &how, nullptr);
+    float4 asked[fetches];
+    for (float4& each : asked) each.x = between(0, 1);
+    uint4 got[fetches];
+    cudaMemcpy(places, asked, sizeof asked, cudaMemcpyHostToDevice);
+    fetch<<<1, fetches>>>(texture, line, places, out);
+    cudaMemcpy(got, out, sizeof got, cudaMemcpyDeviceToHost);
+    for (int i = 0; i < fetches; ++i) printf("width %d: %a -> %x\n", width, asked[i].x, got[i].x);
+}
+
 __global__ void write_surface(cudaSurfaceObject_t surface) {
     const int x = int(threadIdx.x) - 2, y = int(threadIdx.y) - 1;
     surf2Dwrite(100 * y + x, surface, 4 * x, y, cudaBoundaryModeZero);
@@ -134,6 +155,7 @@ int main(int argc, char** argv) {
         for (const Format& format : formats)
             if (geometry == plane || geometry == linear || &format == formats || next() % 5 == 0 || argc > 2)
                 try_format(Geometry(geometry), format, places, out);
+    for (int width : {2000, 4096, 4097, 8192, 8193, 16384, 16385, 32768, 32769, 65536, 65537, 131072}) try_width(width, places, out);
 
     const cudaChannelFormatDesc word = cudaCreateChannelDesc<int>();
     cudaResourceDesc resource = {};

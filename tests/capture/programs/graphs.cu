@@ -25,6 +25,16 @@ __global__ void halve(int* v, int n, char depth, double value) {
     halve<<<1, n > 2 ? 2 : 1>>>(v + threadIdx.x * n / 2, n / 2, depth + 1, 2 * value + 10 * threadIdx.x);
 }
 
+__global__ void count_up(int* row) { row[threadIdx.x] = threadIdx.x; }
+__global__ void make_row(int** row) {
+    cudaMalloc(row, 8 * sizeof(int));
+    count_up<<<1, 8>>>(*row);
+}
+__global__ void drop_row(int** row) {
+    printf("row %d\n", (*row)[7]);
+    cudaFree(*row);
+}
+
 void note(void* seen) { printf("host %d\n", *static_cast<int*>(seen)); }
 
 int main() {
@@ -88,5 +98,11 @@ int main() {
     halve<<<1, 2>>>(a, 4, 0, 1);
     cudaMemcpy(seen, a, 4 * sizeof(int), cudaMemcpyDeviceToHost);
     printf("children %d %d %d %d\n", seen[0], seen[1], seen[2], seen[3]);
+
+    int** row;
+    cudaMalloc(&row, sizeof *row);
+    make_row<<<1, 1>>>(row);
+    drop_row<<<1, 1>>>(row);
+    cudaDeviceSynchronize();
     printf("%s\n", cudaGetErrorName(cudaGetLastError()));
 }

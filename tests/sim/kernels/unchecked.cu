@@ -87,6 +87,39 @@ __device__ __noinline__ int fibonacci(int n) {
     return n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2);
 }
 
+// Calls and polls part the warps, and each barrier brings them back in step.
+__global__ void regrouping(const int* in, int* out) {
+    __shared__ volatile int ring[256];
+    const int threads = blockDim.x * blockDim.y;
+    double value = in[in_grid()];
+    for (int round = 0; round < 40; ++round) {
+        ring[in_block()] = static_cast<int>(value) % 1000 + (round % 8 == 0 ? fibonacci(in_block() % 5) : 0);
+        const int any = __syncthreads_or(round == 3 && in_block() == 0);
+        value = value / 2 + ring[(in_block() + 1) % threads] + ring[0] + ring[0] + any;
+        if (threads % 32 == 0) {
+            value += __shfl_xor_sync(~0U, value, round % 2 ? in_block() / 32 : 3) / 4 + __all_sync(~0U, value > 500);
+        }
+        __syncthreads();
+    }
+    out[in_grid()] = value;
+}
+
+// One thread watches for the last block, and the others wait with it at a barrier.
+__global__ void watching_together(int* count, int* out) {
+    __shared__ int seen;
+    if (threadIdx.x == 0) {
+        atomicAdd(count, 1);
+    }
+    do {
+        __syncthreads();
+        if (threadIdx.x == 0) {
+            seen = atomicAdd(count, 0);
+        }
+        __syncthreads();
+    } while (seen < gridDim.x);
+    out[in_grid()] = seen;
+}
+
 __global__ void calling(const int* in, int* out) {
     const int i = in_grid();
     out[i] = 3 * i + (i % 40 < 5 ? fibonacci(in[i] % 8) : 1);

@@ -175,9 +175,8 @@ TEST_SUITE("compiler") {
     }
 
     TEST_CASE("what cannot be simulated is refused by name and line") {
-        CHECK(refusal_of("__global__ void k(long* out) {\n\n *out = (long)malloc(4); }") ==
-              "The simulator does not support malloc, free, new and delete in a kernel, used at "
-              "line 3.");
+        CHECK(refusal_of("__global__ void k(int* p) {\n\n asm volatile(\"pmevent 1;\"); }") ==
+              "The simulator does not support the instruction pmevent, used at line 3.");
         CHECK(refusal_of(R"(__global__ void k(int* p) {
                   asm("mov.u32 %0, %%envreg1;" : "=r"(*p)); })") ==
               "The simulator does not support synchronisation of the whole grid without "

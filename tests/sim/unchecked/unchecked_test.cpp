@@ -30,8 +30,8 @@ std::vector<Bytes> all_contents(const Trace& trace) {
 
 TEST_SUITE("compiler") {
     TEST_CASE("an unchecked run gives the bits of a checked one") {
-        for (const char* entry :
-             {"diverging", "tiles", "widths", "own_arrays", "across_lanes", "calling"}) {
+        for (const char* entry : {"diverging", "tiles", "widths", "own_arrays", "across_lanes",
+                                  "calling", "regrouping"}) {
             for (const Dim3 block : {Dim3{256}, Dim3{16, 16}, Dim3{7, 10}, Dim3{1}}) {
                 CAPTURE(entry);
                 CAPTURE(block.x);
@@ -86,6 +86,10 @@ TEST_SUITE("compiler") {
         const Trace met = unchecked_trial("meeting", {.grid = {20}, .block = {32}}).run_unchecked();
         CHECK(trouble_in(met) == "");
         CHECK(contents_of<int>(met, 1)[0] == 20);
+
+        const Trace watched =
+            unchecked_trial("watching_together", {.grid = {6}, .block = {64}}).run_unchecked();
+        CHECK(contents_of<int>(watched, 1) == std::vector<int>(std::size_t{6} * 64, 6));
 
         // More blocks than the GPU holds at once.
         CHECK(trouble_in(

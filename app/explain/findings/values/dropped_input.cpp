@@ -1,3 +1,4 @@
+#include "compiler/device_heap.h"
 #include "core/text.h"
 #include "explain/findings/values/value_words.h"
 #include "explain/source_lines.h"
@@ -121,6 +122,9 @@ Finding lost_finding(LaunchEvidence& evidence, const values::LostInputs& lost) {
 } // namespace
 
 Findings find_dropped_input(LaunchEvidence& evidence) {
+    if (compiler::uses_heap(evidence.facts.kernel)) {
+        return {}; // The allocator's own loads reach no result.
+    }
     const values::ValueFaults& faults = evidence.value_faults();
     if (faults.left_out) {
         return {left_out_finding(evidence, *faults.left_out)};
