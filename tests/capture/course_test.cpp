@@ -15,7 +15,8 @@ bool any_finding_says(const Capture& program, const std::string& words) {
 
 } // namespace
 
-// The programs of tests/capture/programs printed these outputs on an H200, built with plain nvcc.
+// The programs of tests/capture/programs printed these on an H100 or an H200, built with plain
+// nvcc.
 TEST_SUITE("compiler") {
     TEST_CASE("graphs, cooperative launches and a kernel's own launches run in their order") {
         ProgramPlan request = request_for("graphs", "h100");

@@ -107,7 +107,12 @@ TEST_SUITE("gpu") {
         for (scene::Scene scene : scene::gallery()) {
             CAPTURE(scene.gallery_id);
             scene.device = "cuda";
-            check_measured_as_simulated(*workbench.run(scene, job));
+            const auto result = workbench.run(scene, job);
+            if (scene.gallery_id == "matmul-tensor") {
+                CHECK(result->notice.starts_with("The GPU's probes cannot follow tensor cores."));
+            } else {
+                check_measured_as_simulated(*result);
+            }
         }
     }
 

@@ -130,8 +130,13 @@ void keep_off_gpu_if_it_holds_pointers(const Scene& scene, const Launch& launch,
                                "gridscope follows those only in its simulator.");
         }
     }
-    if (std::ranges::any_of(checked.faults.out_of_bounds.places,
-                            [](const BadPlace& place) { return place.first.array.name.empty(); })) {
+    // A null pointer is the same to a GPU, whose guards drop the access.
+    if (std::ranges::any_of(checked.faults.out_of_bounds.places, [](const BadPlace& place) {
+            const Access& first = place.first;
+            return first.array.name.empty() &&
+                   !is_near_null(static_cast<std::uint64_t>(first.index) *
+                                 first.array.element_bytes);
+        })) {
         throw gpu::Failure("This kernel follows a pointer that leads to no array.");
     }
 }
