@@ -124,7 +124,7 @@ void LoopWatch::watch(const DecodedKernel& program, const Op& loop, U32 depth) {
 
 U64 LoopWatch::state_of(const Block& block) const {
     if (is_steered_by_memory_) {
-        return block.fingerprint() * 31 + block.worker.changes;
+        return block.fingerprint();
     }
     U64 hash = 0;
     for (const Warp& warp : block.warps) {
@@ -154,7 +154,9 @@ bool LoopWatch::repeats(const Block& block, const Op& op, U32 depth, U64 other_s
     const DecodedKernel& program = block.program;
     if (&op == loop_ && depth == depth_) {
         // Threads that wait for another block are the scheduler's to judge.
-        return !is_steered_from_outside_ && !(is_steered_by_memory_ && block.polls_global) &&
+        const bool may_move_on =
+            is_steered_by_memory_ && (block.polls_global || block.worker.changes != first_changes_);
+        return !is_steered_from_outside_ && !may_move_on &&
                first_state_ == state_of(block) * 31 + other_state;
     }
     const bool is_within =
@@ -164,6 +166,7 @@ bool LoopWatch::repeats(const Block& block, const Op& op, U32 depth, U64 other_s
         loop_ = nullptr;
         if (op.flow == Flow::loop) {
             watch(program, op, depth);
+            first_changes_ = block.worker.changes;
             first_state_ = state_of(block) * 31 + other_state;
         }
     }

@@ -27,6 +27,7 @@ private:
     bool is_steered_by_memory_ = false;
     bool is_steered_from_outside_ = false; ///< By the clock.
     U64 first_state_ = 0;
+    U64 first_changes_ = 0;
 };
 
 } // namespace gridscope::sim

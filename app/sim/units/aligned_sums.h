@@ -18,23 +18,26 @@ using SumTile = std::array<double, std::size_t{2} * warp_size>;
 template <std::size_t Count> struct SplitFloats {
     static constexpr I32 exponent_of_zero = -1000;
 
-    template <class Value> SplitFloats(const Value* values, I32 lowest_exponent) {
+    SplitFloats(const std::array<float, Count>& values, I32 lowest_exponent) {
+        I32 count = 0;
         for (std::size_t nth = 0; nth < Count; ++nth) {
-            const auto value = static_cast<float>(values[nth]);
-            const auto own = static_cast<I32>(std::bit_cast<U32>(value) >> 23 & 0xFF) - 127;
-            const I32 exponent = std::max(own, lowest_exponent);
-            const bool counts = value != 0 && own < 128;
-            infinities += own == 128 ? 1 : 0;
-            exponents[nth] = counts ? exponent : exponent_of_zero;
+            const I32 size = std::bit_cast<I32>(values[nth]) & INT32_MAX;
+            const I32 own = (size >> 23) - 127;
+            const I32 exponent = own > lowest_exponent ? own : lowest_exponent;
             // In two steps, because 2^-127 is no normal float.
-            const float scaled = value * std::bit_cast<float>((128 - exponent) << 23) / 2;
-            significands[nth] = counts ? scaled : 0;
+            const float scaled = values[nth] * std::bit_cast<float>((128 - exponent) << 23) / 2;
+            // A mask, since a branch would keep the loop from being vectorised.
+            const I32 counts = -I32{size != 0} & -I32{own != 128};
+            exponents[nth] = (exponent & counts) | (exponent_of_zero & ~counts);
+            significands[nth] = std::bit_cast<float>(std::bit_cast<I32>(scaled) & counts);
+            count += I32{own == 128};
         }
+        infinities = count;
     }
 
     std::array<float, Count> significands;
     std::array<I32, Count> exponents;
-    U32 infinities = 0; ///< NaNs too. They are split as zeros.
+    I32 infinities = 0; ///< NaNs too. They are split as zeros.
 };
 
 /// `a` and `b` are by k and then by line. Returns whether every number was finite.
@@ -44,9 +47,12 @@ bool add_aligned_products(SumTile& sums, I32 lowest_sum_exponent,
                           const std::array<std::array<float, 8>, Depth>& b, I32 lowest_exponent) {
     constexpr I32 kept_bits = 25;
     using Flat = std::array<float, 8 * Depth>;
-    const SplitFloats<8 * Depth> left(std::bit_cast<Flat>(a).data(), lowest_exponent);
-    const SplitFloats<8 * Depth> right(std::bit_cast<Flat>(b).data(), lowest_exponent);
-    const SplitFloats<SumTile().size()> before(sums.data(), lowest_sum_exponent);
+    const SplitFloats<8 * Depth> left(std::bit_cast<Flat>(a), lowest_exponent);
+    const SplitFloats<8 * Depth> right(std::bit_cast<Flat>(b), lowest_exponent);
+    std::array<float, SumTile().size()> narrow_sums;
+    std::ranges::transform(sums, narrow_sums.begin(),
+                           [](double sum) { return static_cast<float>(sum); });
+    const SplitFloats before(narrow_sums, lowest_sum_exponent);
     for (std::size_t row = 0; row < 8; ++row) {
         std::array<I32, 8> largest;
         std::copy_n(&before.exponents[8 * row], 8, largest.begin());
