@@ -129,6 +129,15 @@ int main() {
         CHECK(any_finding_says(faulty, "bytes[16683008]"));
     }
 
+    TEST_CASE("managed memory too large to copy is borrowed, and comes back whole") {
+        const Capture program = captured(request_for("large-managed"));
+        CHECK(program.output == "0 wrong, y[5] = 6\n");
+        CHECK(trouble_in(program) == Kinds{});
+        for (const Call& call : program.calls) {
+            CHECK((!call.launch || call.launch->scene == nullptr));
+        }
+    }
+
     TEST_CASE("every launch is checked on request") {
         ProgramPlan request = request_of_text(R"(
 __global__ void put(int* v, int step) { v[step == 199 ? 0 : threadIdx.x] = threadIdx.x + step; }

@@ -136,6 +136,8 @@ bool Runtime::serve(const message::Envelope& envelope) {
         timeline_.synchronise();
     }
     if (!call.ends_program) {
+        call.listed.launch.reset(); // Its scene may hold borrowed bytes.
+        memory_.give_back_borrowed();
         checks_.waits().update_guards();
         child_.answer(call.answer.value_or(static_cast<int>(status)));
     }

@@ -1,5 +1,8 @@
 #include "capture/child/child_program.h"
 
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include <utility>
 
 namespace gridscope::capture {
@@ -9,6 +12,8 @@ using ReplyAction = message::Reply::Action;
 
 static_assert(message::calls_descriptor == first_child_channel);
 constexpr std::size_t crash_channel = message::crash_descriptor - first_child_channel;
+
+constexpr std::uint64_t moved_at_once = 1 << 20;
 
 ProcessPlan plan_of(const std::filesystem::path& program, const ProgramPlan& request,
                     std::function<void(std::string_view)> printed) {
@@ -65,6 +70,34 @@ bool ChildProgram::map(Address address, std::uint64_t size) {
 
 void ChildProgram::unmap(Address address, std::uint64_t size) {
     reply({ReplyAction::unmap, address, size});
+}
+
+std::shared_ptr<Bytes> ChildProgram::borrow(Address from, std::uint64_t size) {
+    auto bytes = std::make_shared<Bytes>();
+    bytes->reserve(size);
+    for (std::uint64_t at = 0; at < size; at += moved_at_once) {
+        bytes->resize(std::min(at + moved_at_once, size));
+        read(from + at, std::span(*bytes).subspan(at));
+        reply({ReplyAction::discard, from + at, bytes->size() - at});
+        std::byte discarded{};
+        process_.receive({&discarded, 1}, job_);
+        if (at == 0 && discarded == std::byte{}) {
+            return nullptr;
+        }
+    }
+    return bytes;
+}
+
+void ChildProgram::give_back(Address to, Bytes bytes) {
+    const auto page = static_cast<std::size_t>(getpagesize());
+    for (std::uint64_t at = 0; at < bytes.size(); at += moved_at_once) {
+        std::size_t size = std::min(moved_at_once, bytes.size() - at);
+        void* piece = &bytes[at];
+        write(to + at, std::span(bytes).subspan(at, size));
+        if (std::align(page, page, piece, size) != nullptr) {
+            madvise(piece, size / page * page, MADV_DONTNEED);
+        }
+    }
 }
 
 void ChildProgram::guard(std::span<const message::Guard> guards) {

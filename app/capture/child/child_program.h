@@ -34,6 +34,10 @@ public:
     void write(Address to, std::span<const std::byte> bytes);
     bool map(Address address, std::uint64_t size);
     void unmap(Address address, std::uint64_t size);
+    /// Moves mapped bytes here, so that they are never held twice. Null, with nothing changed, if
+    /// another thread of the program could miss them.
+    std::shared_ptr<Bytes> borrow(Address from, std::uint64_t size);
+    void give_back(Address to, Bytes bytes);
     /// In place of those that it had.
     void guard(std::span<const message::Guard> guards);
     message::Surroundings surroundings_of(Address address);

@@ -468,7 +468,7 @@ constexpr const char* clock_functions[] = {"clock",
 
 /// What gridscope tells the program to do while a call is open. The last is always `answer`.
 struct Reply {
-    enum class Action : uint64_t { answer, read, write, map, unmap, guard, describe };
+    enum class Action : uint64_t { answer, read, write, map, unmap, guard, describe, discard };
 
     Action action;
     Address address;

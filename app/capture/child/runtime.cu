@@ -21,6 +21,7 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 #include <unwind.h>
@@ -103,6 +104,11 @@ void replace_guards(uint64_t count) {
     guards.has_open_pages = true;
 }
 
+bool is_only_thread() {
+    struct stat threads; // A folder has two links more than it has subfolders.
+    return stat("/proc/self/task", &threads) == 0 && threads.st_nlink == 3;
+}
+
 /// The caller has the turn.
 int64_t exchange(Envelope& envelope) {
     envelope.host_microseconds = HostClock::since_restart();
@@ -125,6 +131,9 @@ int64_t exchange(Envelope& envelope) {
             replace_guards(reply.size);
         } else if (reply.action == Reply::Action::describe) {
             describe(reply.address);
+        } else if (reply.action == Reply::Action::discard) {
+            char discarded = is_only_thread() && madvise(memory, reply.size, MADV_DONTNEED) == 0;
+            transfer(SYS_write, &discarded, 1);
         } else {
             munmap(memory, reply.size);
         }

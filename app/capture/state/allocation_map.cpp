@@ -36,6 +36,7 @@ Allocation* AllocationMap::add(Allocation allocation) {
 }
 
 void AllocationMap::release(Allocation& allocation, Place place) {
+    copied_.erase(allocation.address);
     if (allocation.is_registered) {
         held_bytes_ -= allocation.contents ? allocation.size : 0;
         allocations_.erase(allocations_.find(allocation.address));
@@ -96,24 +97,59 @@ bool AllocationMap::has_start_in(Address first, std::uint64_t size) const {
     return next != allocations_.end() && next->first - first < size;
 }
 
+void AllocationMap::count_as_held(const Allocation& allocation) {
+    held_bytes_ += allocation.size;
+    if (allocation.size > largest_allocation || held_bytes_ > most_held_bytes) {
+        throw Error(fmt::format("{} takes {}. gridscope holds at most {} in one allocation, and "
+                                "{} in all. Try the program with a smaller size.",
+                                allocation.name, bytes_text(allocation.size),
+                                bytes_text(largest_allocation), bytes_text(most_held_bytes)));
+    }
+}
+
 Bytes& AllocationMap::contents_of(Allocation& allocation) {
     if (!allocation.contents) {
-        held_bytes_ += allocation.size;
-        if (allocation.size > largest_allocation || held_bytes_ > most_held_bytes) {
-            throw Error(
-                fmt::format("{} takes {}. gridscope holds at most {} in one allocation, and "
-                            "{} in all. Try the program with a smaller size.",
-                            allocation.name, bytes_text(allocation.size),
-                            bytes_text(largest_allocation), bytes_text(most_held_bytes)));
-        }
+        count_as_held(allocation);
         allocation.contents = std::make_shared<Bytes>(allocation.size);
     }
     return *allocation.contents;
 }
 
+bool AllocationMap::is_read_in_program(const Allocation* allocation) const {
+    return allocation == nullptr ||
+           (allocation->is_in_program() && !borrowed_.contains(allocation->address));
+}
+
+void AllocationMap::copy_or_borrow(Allocation& allocation) {
+    constexpr std::uint64_t least_worth_it = 16 << 20;
+    count_as_held(allocation);
+    if (!allocation.is_registered && allocation.size >= least_worth_it &&
+        !has_room_for_old(allocation.size)) {
+        allocation.contents = child_.borrow(allocation.address, allocation.size);
+    }
+    (allocation.contents ? borrowed_ : copied_).insert(allocation.address);
+    if (!allocation.contents) {
+        allocation.contents = std::make_shared<Bytes>(allocation.size);
+    }
+}
+
+void AllocationMap::give_back_borrowed() {
+    for (const Address address : std::exchange(borrowed_, {})) {
+        Allocation& allocation = allocations_.at(address);
+        reclaim(allocation.contents.get());
+        if (const auto bytes = std::exchange(allocation.contents, {}); bytes.use_count() == 1) {
+            child_.give_back(address, std::move(*bytes));
+        } else {
+            child_.write(address, *bytes);
+        }
+        held_bytes_ -= allocation.size;
+        ++allocation.version;
+    }
+}
+
 void AllocationMap::read(Address from, std::span<std::byte> into) {
     Allocation* allocation = find(from);
-    if (allocation == nullptr || allocation->is_in_program()) {
+    if (is_read_in_program(allocation)) {
         child_.read(from, into);
     } else {
         std::memcpy(into.data(), &contents_of(*allocation)[from - allocation->address],
@@ -123,7 +159,7 @@ void AllocationMap::read(Address from, std::span<std::byte> into) {
 
 void AllocationMap::write(Address to, std::span<const std::byte> bytes) {
     Allocation* allocation = find(to);
-    if (allocation == nullptr || allocation->is_in_program()) {
+    if (is_read_in_program(allocation)) {
         child_.write(to, bytes);
         return;
     }
@@ -140,7 +176,13 @@ bool AllocationMap::has_room_for_old(std::uint64_t bytes) {
     for (const auto& [contents, size] : old_) {
         bytes += size;
     }
-    return bytes <= always_spare + held_bytes_ * 2 / 5;
+    constexpr std::uint64_t spare_for_copies = 64 << 20;
+    std::uint64_t copies = 0;
+    for (const Address address : copied_) {
+        copies += allocations_.at(address).size;
+    }
+    return bytes + copies <=
+           always_spare + std::min(copies, spare_for_copies) + held_bytes_ * 2 / 5;
 }
 
 Bytes& AllocationMap::start_writing(Allocation& allocation, std::shared_ptr<const Bytes>* before) {
@@ -160,7 +202,7 @@ Bytes& AllocationMap::start_writing(Allocation& allocation, std::shared_ptr<cons
 }
 
 void AllocationMap::end_writing(Allocation& allocation) {
-    if (allocation.is_in_program()) {
+    if (is_read_in_program(&allocation)) {
         child_.write(allocation.address, *allocation.contents);
     }
 }
@@ -174,9 +216,13 @@ void AllocationMap::fill_with_zeros(Allocation& allocation) {
 
 std::shared_ptr<const Bytes> AllocationMap::snapshot(Allocation& allocation) {
     constexpr std::uint64_t piece = 1 << 20;
+    if (allocation.is_in_program() && !allocation.contents) {
+        copy_or_borrow(allocation);
+    }
     contents_of(allocation);
     Bytes now;
-    for (std::uint64_t at = 0; allocation.is_in_program() && at < allocation.size; at += piece) {
+    for (std::uint64_t at = 0; is_read_in_program(&allocation) && at < allocation.size;
+         at += piece) {
         now.resize(std::min(piece, allocation.size - at));
         child_.read(allocation.address + at, now);
         if (std::memcmp(now.data(), &(*allocation.contents)[at], now.size()) != 0) {

@@ -5,6 +5,7 @@
 
 #include <deque>
 #include <map>
+#include <set>
 
 namespace gridscope::capture {
 
@@ -59,6 +60,9 @@ public:
     /// copied, and `before` keeps the old ones.
     Bytes& start_writing(Allocation& allocation, std::shared_ptr<const Bytes>* before = nullptr);
     void end_writing(Allocation& allocation);
+    /// Large pinned and managed memory is moved here by `snapshot`. The program must get it back
+    /// before it goes on.
+    void give_back_borrowed();
     /// Whether scenes may keep this many more bytes that the program has overwritten.
     bool has_room_for_old(std::uint64_t bytes);
     /// Asked to let go of these bytes, where there is no such room.
@@ -66,12 +70,17 @@ public:
 
 private:
     Bytes& contents_of(Allocation& allocation);
+    void count_as_held(const Allocation& allocation);
+    bool is_read_in_program(const Allocation* allocation) const;
+    void copy_or_borrow(Allocation& allocation);
     void forget_old_frees();
 
     static constexpr Address first_address = 0x2000'0000'0000;
     ChildProgram& child_;
     std::map<Address, Allocation> allocations_;
     std::deque<Address> freed_;
+    std::set<Address> borrowed_;
+    std::set<Address> copied_; ///< The program holds their bytes too.
     std::vector<std::pair<std::weak_ptr<const Bytes>, std::uint64_t>> old_; ///< With their sizes.
     Address next_ = first_address;
     std::uint64_t device_bytes_ = 0;
