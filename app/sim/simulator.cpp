@@ -6,6 +6,7 @@
 #include "sim/checks/repeated_writes.h"
 #include "sim/exec/dispatch.h"
 #include "sim/observers/cell_recorder.h"
+#include "sim/observers/page_limit.h"
 #include "sim/observers/request_counter.h"
 #include "sim/observers/work_meter.h"
 
@@ -34,6 +35,7 @@ Run gather(const Machine& machine, AttemptResult outcome) {
 /// The analyses of one attempt at a launch.
 struct Analyses {
     Analyses(const Setup& setup, const Observations& observe, const std::vector<bool>& shadowed) {
+        add(observe.most_pages.has_value(), pages, observe.most_pages.value_or(0));
         add(observe.faults, faults);
         add(observe.races, races, setup.program, shadowed);
         add(observe.cells, cells, setup);
@@ -48,6 +50,7 @@ struct Analyses {
         }
     }
 
+    std::optional<PageLimit> pages;
     std::optional<FaultChecker> faults;
     std::optional<RaceDetector> races;
     std::optional<CellRecorder> cells;

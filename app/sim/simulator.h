@@ -15,7 +15,12 @@ struct Observations {
     bool races = true;    ///< And reads of unwritten shared memory.
     bool counters = true; ///< Trace::lines
     bool work = true;     ///< Run::warp_work
+    /// Of 4 KiB. The records of one take up to ten times that. A run that touches more throws
+    /// TooWide.
+    std::optional<std::uint64_t> most_pages;
 };
+
+struct TooWide {};
 
 struct Options {
     std::uint64_t seed = 1; ///< Decides the order of blocks that touch each other's results.

@@ -23,7 +23,7 @@ TEST_SUITE("compiler") {
         request.build.code = {std::string(compiler::relocatable_option)};
         const Capture program = captured(request);
         CHECK(program.output == "captured\nhost 3\nhost 6\nby hand 60\nrotated 0 6\n"
-                                "children 36006 16 26 36\nrow 7\ncudaSuccess\n");
+                                "children 36006 16 26 36\nrow 5 7\ncudaSuccess\n");
         CHECK(trouble_in(program) == Kinds{});
     }
 
@@ -101,9 +101,9 @@ int main() {
     TEST_CASE("a library's calls give what plain loops do, and their mistakes are named") {
         ProgramPlan request = request_for("libraries", "h100");
         const Capture program = captured(request);
-        CHECK(program.output ==
-              "gemm right\nex right\nstrided right\nbatched right\ngemv right\n"
-              "geam right\naxpy right\ndot -10\nnorm 5 largest 11\nrandom right\n");
+        CHECK(program.output == "gemm right\nex right\nstrided right\nbatched right\ngemv right\n"
+                                "geam right\naxpy right\ndot -10\nnorm 5 largest 11\n"
+                                "4 0.25 8 1 2 0.5 4 0  2 2 2 2 0 2\nrandom right\n");
         CHECK(trouble_in(program) == Kinds{});
         request.arguments = {"mistakes"};
         const Capture faulty = captured(request);

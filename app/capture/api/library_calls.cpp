@@ -94,7 +94,7 @@ private:
 /// Empty where cuBLAS accepts the sizes.
 std::string size_problem(const BlasRequest& request, const std::array<BlasMatrix, 3>& matrices) {
     const BlasRoutine routine = request.routine;
-    if (routine > BlasRoutine::ger) {
+    if (routine > BlasRoutine::ger && routine != BlasRoutine::getrf) {
         return {};
     }
     if (std::min({request.m, request.n, request.k, request.batch}) < 0) {
@@ -155,7 +155,7 @@ private:
     void describe() {
         std::vector<std::string> inputs;
         for (const BlasMatrix& matrix : std::span(matrices_).first(2)) {
-            if (matrix.start != 0) {
+            if (matrix.start != 0 && request_.routine != BlasRoutine::getrf) {
                 inputs.push_back(pointer_text(on_.memory, matrix.start));
             }
         }
@@ -209,6 +209,7 @@ private:
         const std::array operands{request_.a, request_.b, request_.c};
         std::array<BlasMatrix, 3> matrices = matrices_;
         const bool is_sum = request_.routine == BlasRoutine::geam;
+        const bool factorises = request_.routine == BlasRoutine::getrf;
         for (std::size_t which = 0; which < matrices.size(); ++which) {
             BlasMatrix& matrix = matrices[which];
             // An input that is multiplied by 0 need not exist.
@@ -218,7 +219,7 @@ private:
             if (matrix.is_empty() || (which == 2 && gives_number_to_host())) {
                 continue;
             }
-            if (request_.has_pointer_arrays) {
+            if (request_.has_pointer_arrays && (which == 2 || !factorises)) {
                 const Address entry = matrix.start + nth * sizeof(Address);
                 if (!is_device_range(on_.memory, call_, entry, sizeof(Address),
                                      "an array of pointers")) {
@@ -232,10 +233,10 @@ private:
                 return false;
             }
             const bool swaps = request_.routine == BlasRoutine::swap;
-            if (which < 2 || swaps || (beta_ != 0 && !is_sum)) {
+            if (factorises ? which == 2 : which < 2 || swaps || (beta_ != 0 && !is_sum)) {
                 uses_.add(matrix.start, matrix.bytes(), false);
             }
-            if (which == 2 || swaps) {
+            if (which == 2 || swaps || factorises) {
                 uses_.add(matrix.start, matrix.bytes(), true);
             }
         }

@@ -289,6 +289,10 @@ ROUTINE(cublasGemmStridedBatchedEx,
         (int m, int n, const T* alpha, const T* x, int incx, const T* y, int incy, T* a, int lda), \
         Routine::ger, typed(x, incx), typed(y, incy), typed(a, lda), m, n, 1,                      \
         SCALARS(alpha, nullptr, type_of(a)))                                                       \
+    ROUTINE(cublas##X##getrfBatched,                                                               \
+            (int n, T* const* a, int lda, int* pivots, int* info, int batch), Routine::getrf,      \
+            typed(pivots, 1, CUBLAS_OP_N, n), typed(info, 1, CUBLAS_OP_N, 1), typed(a, lda), n, n, \
+            n / 3, SCALARS(nullptr, nullptr, type_of(a)), batch, true)                             \
     ROUTINE(cublas##X##axpy, (int n, const T* alpha, const T* x, int incx, T* y, int incy),        \
             Routine::axpy, typed(x, incx), {}, typed(y, incy), 1, n, 1,                            \
             SCALARS(alpha, nullptr, type_of(y)))                                                   \

@@ -15,6 +15,7 @@ enum class BlasRoutine : int {
     scal,
     copy,
     swap,
+    getrf, ///< `a` gets the pivots, and `b` the first column that has none.
     dot,
     nrm2,
     asum,

@@ -4,6 +4,7 @@
 #include "capture/launch/reached_memory.h"
 #include "core/text.h"
 #include "core/trace/lost_printing.h"
+#include "core/values/stored_pointer.h"
 #include "timing/prediction.h"
 
 #include <fmt/format.h>
@@ -13,7 +14,7 @@ namespace {
 
 /// A launch by the host or by a kernel. Its arguments have the program's addresses.
 struct LaunchOrder {
-    const RegisteredKernel* registered = nullptr;
+    const RegisteredKernel* registered = nullptr; ///< Null for a kernel's cudaMemcpyAsync.
     message::LaunchKernel asked{};
     std::vector<Bytes> arguments;
     int line = 0; ///< Of a kernel's own launch.
@@ -292,13 +293,14 @@ private:
                 restore_addresses(argument, {.element = ValueType::of(Scalar::u8)}, made_,
                                   launch.launch);
             }
-            children.push_back({&on_.kernels.with_symbol(child.symbol),
-                                {.grid = extents(child.grid),
-                                 .block = extents(child.block),
-                                 .shared_bytes = child.shared_bytes,
-                                 .stream = order_.asked.stream},
-                                std::move(child.arguments),
-                                child.line});
+            children.push_back(
+                {child.symbol.empty() ? nullptr : &on_.kernels.with_symbol(child.symbol),
+                 {.grid = extents(child.grid),
+                  .block = extents(child.block),
+                  .shared_bytes = child.shared_bytes,
+                  .stream = order_.asked.stream},
+                 std::move(child.arguments),
+                 child.line});
         }
     }
 
@@ -313,6 +315,27 @@ private:
     std::shared_ptr<const scene::Result> verdict_if_endless_;
 };
 
+void copy_for_kernel(LaunchCalls& on, const LaunchOrder& order) {
+    AllocationMap& memory = on.material.memory;
+    const Address to = address_at(order.arguments[0], 0);
+    const Address from = address_at(order.arguments[1], 0);
+    const std::uint64_t size = address_at(order.arguments[2], 0);
+    const auto is_inside = [&](Address start) {
+        const Allocation* allocation = memory.find(start);
+        return allocation != nullptr && start - allocation->address <= allocation->size &&
+               size <= allocation->size - (start - allocation->address);
+    };
+    if (!is_inside(to) || !is_inside(from)) {
+        throw Error(fmt::format("A kernel's cudaMemcpyAsync at line {} copies {} that are not all "
+                                "within device buffers.",
+                                order.line, counted(size, "byte")));
+    }
+    Bytes bytes(size);
+    memory.read(from, bytes);
+    memory.write(to, bytes);
+    memory.find(to)->filled.add({to, size});
+}
+
 /// CUDA promises only that children end before their parent counts as ended. Each runs here with
 /// all its own descendants, before its next sibling.
 void run_children(LaunchCalls& on, ApiCall& parent, std::vector<LaunchOrder> waiting) {
@@ -321,6 +344,10 @@ void run_children(LaunchCalls& on, ApiCall& parent, std::vector<LaunchOrder> wai
         on.job.throw_if_cancelled();
         const LaunchOrder order = std::move(waiting.back());
         waiting.pop_back();
+        if (order.registered == nullptr) {
+            copy_for_kernel(on, order);
+            continue;
+        }
         ApiCall call{.sources = parent.sources,
                      .stack = parent.stack,
                      .site = parent.site + order.line + 1,

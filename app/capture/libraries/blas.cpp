@@ -115,6 +115,37 @@ void compute_as(BlasRoutine routine, const std::array<BlasMatrix, 3>& matrices, 
     store(output, c, memory);
 }
 
+/// LU in place. Rows are swapped only where there is room for the pivots. Both outputs count
+/// from 1.
+void factorise(const std::array<BlasMatrix, 3>& matrices, AllocationMap& memory, const Job& job) {
+    const auto& [pivots, info, square] = matrices;
+    Dense<double> lu = load<double>(square, memory);
+    Dense<double> swaps(1, lu.rows());
+    double first_singular = 0;
+    for (Eigen::Index k = 0; k < lu.rows(); ++k) {
+        job.throw_if_cancelled();
+        const Eigen::Index rest = lu.rows() - k - 1;
+        Eigen::Index down = 0;
+        if (!pivots.is_empty()) {
+            lu.col(k).tail(rest + 1).cwiseAbs().maxCoeff(&down);
+        }
+        swaps(0, k) = static_cast<double>(k + down + 1);
+        lu.row(k).swap(lu.row(k + down));
+        if (lu(k, k) != 0) {
+            lu.col(k).tail(rest) /= lu(k, k);
+            lu.bottomRightCorner(rest, rest).noalias() -=
+                lu.col(k).tail(rest) * lu.row(k).tail(rest);
+        } else if (first_singular == 0) {
+            first_singular = static_cast<double>(k + 1);
+        }
+    }
+    store(square, lu, memory);
+    store<double>(info, Dense<double>::Constant(1, 1, first_singular), memory);
+    if (!pivots.is_empty()) {
+        store(pivots, swaps, memory);
+    }
+}
+
 } // namespace
 
 std::uint64_t size_of(BlasType type) {
@@ -186,6 +217,7 @@ std::array<BlasMatrix, 3> matrices_of(const BlasRequest& request) {
     case BlasRoutine::axpy:
     case BlasRoutine::copy:
     case BlasRoutine::swap: return {row(a, n), BlasMatrix{}, row(c, n)};
+    case BlasRoutine::getrf: return {row(a, a.start == 0 ? 0 : n), row(b, 1), matrix(c, n, n)};
     case BlasRoutine::dot: return {row(a, n), row(b, n), row(c, 1)};
     default: return {row(a, a.step > 0 ? n : 0), BlasMatrix{}, row(c, 1)};
     }
@@ -200,6 +232,8 @@ void compute_blas(BlasRoutine routine, const std::array<BlasMatrix, 3>& matrices
             Dense<double>::Constant(
                 1, 1, reduced(routine, load<double>(first, memory), load<double>(second, memory))),
             memory);
+    } else if (routine == BlasRoutine::getrf) {
+        factorise(matrices, memory, job);
     } else if (routine == BlasRoutine::geam) {
         Dense<double> sum = Dense<double>::Zero(output.rows, output.columns);
         for (const auto& [input, factor] : {std::pair(first, alpha), std::pair(second, beta)}) {

@@ -100,7 +100,8 @@ struct Printed {
 
 /// A launch that a kernel asks for. Whoever runs the kernel runs that afterwards.
 struct ChildLaunch {
-    std::string symbol;
+    std::string
+        symbol; ///< Empty for a copy, whose arguments are where to, from where and the size.
     Dim3 grid;
     Dim3 block;
     std::uint64_t shared_bytes = 0;

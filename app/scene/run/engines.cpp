@@ -20,11 +20,14 @@ struct Allowance {
     double threads = 0;
     double warps = 0;
     double warp_instructions = 0;
+    std::optional<std::uint64_t> pages;
 };
 
 constexpr Allowance simulated_in_full{0x1p25, 0x1p22, 2e8};
 /// Beside a GPU the simulator only checks, and must not keep the picture waiting.
 constexpr Allowance checked_in_full{0x1p21, 0x1p16, 1e6};
+/// Beside the buffers of a large program, the records of the checks must stay small.
+constexpr Allowance checked_briefly{0x1p21, 0x1p16, 1e6, 4096};
 constexpr Allowance recorded_on_gpu{0x1p27, 0x1p22};
 constexpr std::uint64_t trial_blocks = 4;
 constexpr std::uint64_t sampled_blocks = 64;
@@ -66,8 +69,9 @@ sim::Run simulate_within(const Allowance& allowance, std::uint64_t sample_size,
     const std::uint64_t blocks = launch.launch.grid.count();
     const double budget = result.scene.budget;
     const auto run = [&](std::optional<std::vector<std::uint64_t>> sample) {
-        return sim::run(launch.kernel, launch.launch, result.device,
-                        {result.scene.seed, budget, std::move(sample)}, job);
+        return sim::run(
+            launch.kernel, launch.launch, result.device,
+            {result.scene.seed, budget, std::move(sample), {.most_pages = allowance.pages}}, job);
     };
     if (blocks <= 2 * trial_blocks) {
         return run(std::nullopt);
@@ -92,12 +96,22 @@ sim::Run simulate_within(const Allowance& allowance, std::uint64_t sample_size,
 
 /// For blocks too long to check whole. The last is the likeliest to pass the end of the data.
 Trace start_of_last_block(const Result& result, const LaunchResult& launch, Job& job) {
-    constexpr double brief_budget = 0.1;
-    Trace trace =
-        sim::run(launch.kernel, launch.launch, result.device,
-                 {result.scene.seed, brief_budget, std::vector{launch.launch.grid.count() - 1}},
-                 job)
-            .trace;
+    sim::Options options{result.scene.seed,
+                         0.1,
+                         std::vector{launch.launch.grid.count() - 1},
+                         {.most_pages = checked_briefly.pages}};
+    std::optional<Trace> started;
+    while (!started) {
+        try {
+            started = sim::run(launch.kernel, launch.launch, result.device, options, job).trace;
+        } catch (const sim::TooWide&) {
+            // Only loops heed the budget, and code without them touches few pages.
+            options.budget /= 16;
+            options.observe.most_pages =
+                options.budget > 1e-4 ? checked_briefly.pages : std::nullopt;
+        }
+    }
+    Trace trace = std::move(*started);
     if (trace.faults.timeout && trace.faults.timeout->cause == Timeout::Cause::work) {
         trace.faults.timeout.reset();
         // A block that did not end says nothing of which elements the launch leaves out.
@@ -326,12 +340,16 @@ void predict_and_check(Result& result, PredictionDepth depth, Job& job) {
         const double trial =
             speed->totals.instructions / blocks * std::min<double>(blocks, 2 * trial_blocks);
         // Only a run with the whole budget can tell an endless block from a long one.
-        if (speed->is_lower_bound ? depth != PredictionDepth::brief
-                                  : trial <= checked_in_full.warp_instructions) {
+        const bool is_worth_it = speed->is_lower_bound ? depth != PredictionDepth::brief
+                                                       : trial <= checked_in_full.warp_instructions;
+        const bool must_stay_small = speed->is_lower_bound || depth == PredictionDepth::brief;
+        try {
             launch.trace =
-                simulate_within(checked_in_full, trial_blocks, result, launch, std::nullopt, job)
-                    .trace;
-        } else {
+                is_worth_it ? simulate_within(must_stay_small ? checked_briefly : checked_in_full,
+                                              trial_blocks, result, launch, std::nullopt, job)
+                                  .trace
+                            : start_of_last_block(result, launch, job);
+        } catch (const sim::TooWide&) {
             launch.trace = start_of_last_block(result, launch, job);
         }
         launch.speed = launch.trace.faults.timeout ? nullptr : speed;

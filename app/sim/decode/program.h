@@ -39,6 +39,7 @@ struct Routine {
         fail_assertion,
         prepare_child,
         launch_child,
+        queue_copy,
         succeed
     };
     const ptx::Function* source = nullptr;

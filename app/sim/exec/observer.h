@@ -70,7 +70,7 @@ public:
     virtual void report(Run& /*run*/) {}
 };
 
-/// An analysis that is its own observer: one with no state, or one for a serial run.
+/// An analysis that is its own observer: one with no state, with a lock, or for a serial run.
 class DirectAnalysis : public Analysis, public Observer {
 public:
     Observer& observer_for(Block& /*block*/) final { return *this; }

@@ -61,6 +61,25 @@ ChildLaunch launch_in(const ChildSlot& slot, const DecodedKernel& program) {
     return child;
 }
 
+void queue_child(Warp& warp, const Op& call, U32 lane, ChildLaunch child, U64 stream) {
+    if (warp.block.worker.children.size() == most_children) {
+        throw Error("A kernel launches more kernels than the simulator can keep.");
+    }
+    child.is_tail = stream == tail_stream;
+    child.parent = warp.thread_ref(lane);
+    child.line = call.line;
+    warp.block.worker.children.push_back(std::move(child));
+}
+
+void queue_copy(Warp& warp, const Op& call, U32 lane) {
+    ChildLaunch copy;
+    for (std::size_t nth = 0; nth < 3; ++nth) {
+        put_address_at(copy.arguments.emplace_back(sizeof(U64)), 0,
+                       passed<U64>(warp, lane, call, nth));
+    }
+    queue_child(warp, call, lane, std::move(copy), passed<U64>(warp, lane, call, 4));
+}
+
 /// Returns what the call does.
 U64 use_slot(Warp& warp, const Op& call, Routine::Builtin builtin, U32 lane) {
     Block& block = warp.block;
@@ -76,14 +95,8 @@ U64 use_slot(Warp& warp, const Op& call, Routine::Builtin builtin, U32 lane) {
         return region_start(shared_region) + block.program.arrays[array].address + offset +
                offsetof(ChildSlot, arguments);
     }
-    if (block.worker.children.size() == most_children) {
-        throw Error("A kernel launches more kernels than the simulator can keep.");
-    }
     std::memcpy(&slot, place, sizeof slot);
-    ChildLaunch& child = block.worker.children.emplace_back(launch_in(slot, block.program));
-    child.is_tail = passed<U64>(warp, lane, call, 1) == tail_stream;
-    child.parent = thread;
-    child.line = call.line;
+    queue_child(warp, call, lane, launch_in(slot, block.program), passed<U64>(warp, lane, call, 1));
     return 0;
 }
 
@@ -103,14 +116,20 @@ Routine::Builtin device_runtime_builtin(std::string_view name) {
                                         "__cudaCDP2StreamDestroy", "__cudaCDP2GetErrorString"};
     return name == parameter_buffer_function              ? Routine::Builtin::prepare_child
            : name == "__cudaCDP2LaunchDeviceV2"           ? Routine::Builtin::launch_child
+           : name == "__cudaCDP2MemcpyAsync"              ? Routine::Builtin::queue_copy
            : std::ranges::count(with_no_effect, name) > 0 ? Routine::Builtin::succeed
                                                           : Routine::Builtin::none;
 }
 
 void call_device_runtime(Warp& warp, const Op& call, Routine::Builtin builtin, Mask lanes) {
     for (const U32 lane : EachLane{lanes}) {
-        give_back(warp, lane, call,
-                  builtin == Routine::Builtin::succeed ? 0 : use_slot(warp, call, builtin, lane));
+        U64 result = 0;
+        if (builtin == Routine::Builtin::queue_copy) {
+            queue_copy(warp, call, lane);
+        } else if (builtin != Routine::Builtin::succeed) {
+            result = use_slot(warp, call, builtin, lane);
+        }
+        give_back(warp, lane, call, result);
     }
 }
 

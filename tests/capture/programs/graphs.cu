@@ -29,9 +29,10 @@ __global__ void count_up(int* row) { row[threadIdx.x] = threadIdx.x; }
 __global__ void make_row(int** row) {
     cudaMalloc(row, 8 * sizeof(int));
     count_up<<<1, 8>>>(*row);
+    cudaMemcpyAsync(*row, *row + 4, 2 * sizeof(int), cudaMemcpyDeviceToDevice);
 }
 __global__ void drop_row(int** row) {
-    printf("row %d\n", (*row)[7]);
+    printf("row %d %d\n", (*row)[1], (*row)[7]);
     cudaFree(*row);
 }
 

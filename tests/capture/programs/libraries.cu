@@ -74,6 +74,14 @@ int main(int words, char**) {
     int largest;
     cublasIsamax(blas, room, da, 1, &largest);
     printf("norm %g largest %d\n", number, largest);
+    float* squares = on_device<float>({1, 4, 3, 8, 1, 2, 2, 4}); // The second is singular.
+    int *pivots = on_device(std::vector<int>(6)), found[6];
+    cublasSgetrfBatched(blas, 2, on_device<float*>({squares, squares + 4}), 2, pivots, pivots + 4, 2);
+    cublasGetVector(6, sizeof(int), pivots, 1, found, 1);
+    cublasGetVector(8, sizeof(float), squares, 1, c.data(), 1);
+    for (int i = 0; i < 8; ++i) printf("%g ", c[i]);
+    for (int each : found) printf(" %d", each);
+    puts("");
 
     curandGenerator_t on_gpu, on_host;
     curandCreateGenerator(&on_gpu, CURAND_RNG_PSEUDO_DEFAULT);

@@ -78,6 +78,14 @@ TEST_SUITE("compiler") {
         CHECK((all_contents(on_all_cores) == all_contents(racing.run_unchecked({"out"}))));
     }
 
+    TEST_CASE("a checked run can be held to a number of pages") {
+        // Each of its two buffers takes four.
+        TrialPlan plan{.grid = {16}, .block = {256}, .options = {.observe = {.most_pages = 8}}};
+        CHECK(trouble_in(unchecked_trial("calling", plan).run().trace) == "");
+        plan.options.observe.most_pages = 7;
+        CHECK_THROWS_AS(unchecked_trial("calling", plan).run(), sim::TooWide);
+    }
+
     TEST_CASE("unchecked blocks can wait for each other") {
         const Trace locked =
             unchecked_trial("locking", {.grid = {50}, .block = {40}}).run_unchecked();
