@@ -1,5 +1,6 @@
 #include "timing/predict.h"
 
+#include "compiler/device_heap.h"
 #include "core/devices/occupancy.h"
 #include "core/text.h"
 #include "platform/error.h"
@@ -99,6 +100,13 @@ void add_code_caveats(const LaunchModel& model, const WorkSummary& work,
 
 /// No microbenchmark measures these units, and no prediction was checked with them.
 void doubt_unmeasured_units(const compiler::Kernel& kernel, Prediction& prediction) {
+    if (compiler::uses_heap(kernel)) {
+        prediction.usual_error.reset();
+        prediction.confidence = std::max(prediction.confidence, Confidence::estimated);
+        prediction.caveats.insert(prediction.caveats.begin(),
+                                  "malloc and new are timed with the simulator's own allocator, so "
+                                  "a GPU's time may be far from this.");
+    }
     for (const auto& [unit, lines] : sim::units_used_by(kernel)) {
         prediction.usual_error.reset();
         prediction.confidence = std::max(prediction.confidence, Confidence::estimated);
