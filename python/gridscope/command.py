@@ -53,8 +53,9 @@ def call(words: Sequence[str], scratch: Path, typed: str = "") -> str:
         try:
             output, problem = process.communicate(typed)
         except BaseException:
-            # On this signal it ends at once, but first stops its own children.
-            process.send_signal(signal.SIGHUP)
+            # It stops its own children and removes its files first.
+            process.terminate()
+            process.communicate()
             raise
     if process.returncode < 0:
         raise Error(f"gridscope was killed: {signal.strsignal(-process.returncode)}.")

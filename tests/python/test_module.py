@@ -96,7 +96,8 @@ def children_of(pid):
 
 
 def test_ctrl_c_stops_a_run_and_leaves_nothing(tmp_path):
-    code = """import gridscope
+    code = """import gridscope, signal
+signal.signal(signal.SIGHUP, signal.SIG_IGN)  # As under nohup.
 gridscope.run("matmul-naive", args={"n": 1024}, budget=1000, device="classroom")"""
     with subprocess.Popen(
         [sys.executable, "-c", code],
