@@ -52,6 +52,22 @@ template <Shuffle Mode> std::optional<U32> source_lane(const Op& op, const Warp&
     return from < warp_size ? std::optional(from) : std::nullopt;
 }
 
+struct ShuffleRoutes {
+    Lanes<U32> sources; ///< A lane whose source is out of range keeps its own value.
+    Lanes<U32> in_range;
+};
+
+template <Shuffle Mode>
+ShuffleRoutes shuffle_routes(const Lanes<U32>& operands, const Lanes<U32>& shapes) {
+    ShuffleRoutes routes;
+    for (U32 lane = 0; lane < warp_size; ++lane) {
+        const U32 from = shuffle_source<Mode>(lane, operands[lane], shapes[lane]);
+        routes.in_range[lane] = from < warp_size ? 1 : 0;
+        routes.sources[lane] = from < warp_size ? from : lane;
+    }
+    return routes;
+}
+
 /// The usual case, in loops that are vectorised. False where the shuffle is not of that kind.
 template <Shuffle Mode> bool shuffle_whole_warp(const Op& op, Warp& warp) {
     Mask common = all_lanes;
@@ -61,15 +77,8 @@ template <Shuffle Mode> bool shuffle_whole_warp(const Op& op, Warp& warp) {
     if (common != all_lanes || op.in[1].wide || op.in[2].wide || op.out[0].wide || op.out[1].wide) {
         return false;
     }
-    const Lanes<U32>& operands = warp.row<U32>(op.in[1]);
-    const Lanes<U32>& shapes = warp.row<U32>(op.in[2]);
-    Lanes<U32> sources;
-    Lanes<U32> in_range;
-    for (U32 lane = 0; lane < warp_size; ++lane) {
-        const U32 from = shuffle_source<Mode>(lane, operands[lane], shapes[lane]);
-        in_range[lane] = from < warp_size ? 1 : 0;
-        sources[lane] = from < warp_size ? from : lane;
-    }
+    const auto [sources, in_range] =
+        shuffle_routes<Mode>(warp.row<U32>(op.in[1]), warp.row<U32>(op.in[2]));
     Lanes<U32>& results = warp.row<U32>(op.out[0]);
     for (U32 lane = 0; lane < warp_size; ++lane) {
         results[lane] = static_cast<U32>(warp.exchange.values[sources[lane]]);
@@ -167,13 +176,7 @@ template <Shuffle Mode> bool shuffle_whole_warps(const Op& op, Warp& first, Mask
         !is_same_in(warps, shapes, shapes[lowest])) {
         return false;
     }
-    Lanes<U32> sources;
-    Lanes<U32> in_range;
-    for (U32 lane = 0; lane < warp_size; ++lane) {
-        const U32 from = shuffle_source<Mode>(lane, operands[lowest][lane], shapes[lowest][lane]);
-        in_range[lane] = from < warp_size ? 1 : 0;
-        sources[lane] = from < warp_size ? from : lane;
-    }
+    const auto [sources, in_range] = shuffle_routes<Mode>(operands[lowest], shapes[lowest]);
     for (const U32 warp : EachLane{warps}) {
         const Lanes<U32> values = (&first.row<U32>(op.in[0]))[warp];
         Lanes<U32>& results = (&first.row<U32>(op.out[0]))[warp];
